@@ -1,0 +1,43 @@
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use terret_core::edit::{Change, Entry, Format};
+use terret_core::{ConfigWriter, Edit, Host, Installation, Wiring};
+
+pub(crate) struct Config;
+
+impl ConfigWriter for Config {
+    fn edits(&self, _: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Edit> {
+        let home = &installation.home;
+        let fields = json!({
+            "command": wiring.program,
+            "args": wiring.args,
+            // Otherwise the model must search for the tools, or write a script to call them.
+            "omit_tools_from": ["deferred", "code_mode"],
+        });
+        let server = Entry::new(Format::Toml, &["mcp_servers", &wiring.name], fields, &wiring.args);
+        vec![
+            Edit::new(home.join("config.toml"), Change::Entry(server)),
+            wiring.guidance_in(live_instructions(home, &wiring.name)),
+            wiring.skill_in(home.join("skills")),
+        ]
+    }
+
+    fn next_steps(&self, _: &Wiring) -> Vec<String> {
+        vec!["Restart Codex, which reads its config when it starts.".into()]
+    }
+
+    fn check_command(&self, wiring: &Wiring) -> String {
+        format!("codex mcp get {}", wiring.name)
+    }
+}
+
+/// Codex reads the override file unless it is blank, and never both. terret's block alone must not
+/// keep the override alive, or it would hide the user's `AGENTS.md`.
+fn live_instructions(home: &Path, name: &str) -> PathBuf {
+    let override_file = home.join("AGENTS.override.md");
+    let text = String::from_utf8_lossy(&std::fs::read(&override_file).unwrap_or_default()).into_owned();
+    let block = Change::Block { name: name.to_owned(), text: String::new() };
+    let users_text = block.remove(&text, &mut Default::default()).unwrap_or(text);
+    if users_text.trim().is_empty() { home.join("AGENTS.md") } else { override_file }
+}

@@ -1,0 +1,63 @@
+//! Codex for terret. Knows Codex's files and flags; writes nothing, and runs programs only through
+//! the `Runner`.
+
+mod config;
+mod isolate;
+mod rollout;
+
+use async_trait::async_trait;
+use serde_json::{Map, Value};
+use terret_core::{ConfigWriter, Harness, Host, Installation, Preparer, Runner, SessionSource, Verification};
+
+const PROGRAM: &str = "codex";
+const HOME_VARIABLE: &str = "CODEX_HOME";
+
+/// The Codex adapter.
+#[derive(Debug, Default)]
+pub struct Codex;
+
+#[async_trait]
+impl Harness for Codex {
+    fn id(&self) -> &str {
+        "codex"
+    }
+
+    fn name(&self) -> &str {
+        "Codex"
+    }
+
+    fn locate(&self, host: &Host) -> Installation {
+        Installation::standard(host, PROGRAM, HOME_VARIABLE, ".codex")
+    }
+
+    async fn version(&self, installation: &Installation, runner: &Runner) -> Option<String> {
+        // Even `--version` creates folders in the home.
+        installation.probe_version(runner, &[HOME_VARIABLE]).await
+    }
+
+    fn verification(&self) -> Verification {
+        Verification::Live
+    }
+
+    fn is_inside(&self, host: &Host) -> bool {
+        ["CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"]
+            .iter()
+            .any(|name| host.variable(name).is_some())
+    }
+
+    fn calling_session(&self, _: &Host, meta: &Map<String, Value>) -> Option<String> {
+        meta.get("threadId")?.as_str().map(Into::into)
+    }
+
+    fn sessions(&self) -> Option<&dyn SessionSource> {
+        Some(&rollout::Rollouts)
+    }
+
+    fn config(&self) -> Option<&dyn ConfigWriter> {
+        Some(&config::Config)
+    }
+
+    fn preparer(&self) -> Option<&dyn Preparer> {
+        Some(&isolate::Exec)
+    }
+}

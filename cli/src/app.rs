@@ -1,0 +1,130 @@
+//! What every command starts from.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use terret_base::{Base, Home};
+use terret_capture::{Capture, Exclusive};
+use terret_core::{Harness, Host, Registry};
+use terret_history::{History, Patience, Refreshed};
+
+use crate::error::{CliError, Result};
+use crate::output::{Out, notice};
+use crate::progress::Progress;
+
+/// How long a reading command waits for another process's refresh.
+const READER_PATIENCE: Duration = Duration::from_secs(3);
+
+pub(crate) struct App {
+    pub(crate) host: Host,
+    pub(crate) base: Base,
+    pub(crate) registry: Arc<Registry>,
+    pub(crate) out: Out,
+}
+
+impl App {
+    pub(crate) fn new(registry: Registry, base: Option<&Path>, json: bool) -> Result<Self> {
+        let host = Host::from_process()?;
+        Ok(Self {
+            base: Base::resolve(&host, base)?,
+            registry: Arc::new(registry),
+            out: Out::new(json, &host),
+            host,
+        })
+    }
+
+    pub(crate) fn harness(&self, name: &str) -> Result<&dyn Harness> {
+        self.registry.find(name).ok_or_else(|| {
+            let known: Vec<&str> = self.registry.iter().map(Harness::id).collect();
+            CliError::usage(format!("there is no harness `{name}`"))
+                .hint(format!("choose from {}", known.join(", ")))
+        })
+    }
+
+    /// A harness's name for people, given its id.
+    pub(crate) fn harness_name<'a>(&'a self, id: &'a str) -> &'a str {
+        self.registry.find(id).map_or(id, Harness::name)
+    }
+
+    /// Every harness, where this shell's environment puts it.
+    pub(crate) fn located_homes(&self) -> Vec<Home<'_>> {
+        self.registry.iter().map(|harness| Home::locate(harness, &self.host)).collect()
+    }
+
+    /// The harnesses with these names, each once.
+    pub(crate) fn named_homes(&self, names: &[String]) -> Result<Vec<Home<'_>>> {
+        let ids = names.iter().map(|name| Ok(self.harness(name)?.id())).collect::<Result<Vec<_>>>()?;
+        Ok(self.located_homes().into_iter().filter(|home| ids.contains(&home.harness.id())).collect())
+    }
+
+    /// The archive, brought up to date unless another process is busy with that.
+    pub(crate) fn history(&self) -> Result<History> {
+        let (history, refreshed) = self.refreshed_history(Patience::UpTo(READER_PATIENCE))?;
+        if refreshed.is_elsewhere {
+            notice("note", "another terret is still indexing, so this may be incomplete");
+        }
+        Ok(history)
+    }
+
+    pub(crate) fn refreshed_history(&self, patience: Patience) -> Result<(History, Refreshed)> {
+        self.base.remember_homes(&self.located_homes())?;
+        let mut history = History::open(&self.base, &self.host)?;
+        let progress = Progress::bytes("Indexing sessions");
+        let homes = self.base.homes(&self.registry, &self.host)?;
+        let refreshed = history.refresh(&homes, patience, &|done, total| progress.set(done, total))?;
+        Ok((history, refreshed))
+    }
+
+    pub(crate) fn capture<'a>(&'a self, history: &'a History) -> Result<Capture<'a>> {
+        Ok(Capture::open(&self.base, &self.host, &self.registry, history)?)
+    }
+
+    /// The harness whose agent is running this command, if one is.
+    pub(crate) fn surrounding_harness(&self) -> Option<&dyn Harness> {
+        self.registry.iter().find(|harness| harness.is_inside(&self.host))
+    }
+
+    /// An agent with a shell is not the user. An agent can unset a variable, so this is best effort.
+    pub(crate) fn require_user(&self, action: &str) -> Result {
+        self.surrounding_harness().map_or(Ok(()), |harness| {
+            let message =
+                format!("only the user can {action}, and this command runs inside {}", harness.name());
+            Err(CliError::new(message).hint("run it yourself, in a terminal of your own"))
+        })
+    }
+}
+
+pub(crate) fn exclusive(capture: &Capture) -> Result<Exclusive> {
+    Ok(capture.exclusive(|| notice("note", "waiting for another terret that is capturing"))?)
+}
+
+/// Runs asynchronous work. A signal drops it, which kills its programs and removes their private files.
+pub(crate) fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(async {
+        tokio::select! {
+            biased;
+            Ok(()) = stop_signal() => Err(CliError::interrupted()),
+            result = work => Ok(result),
+        }
+    });
+    // A read of stdin cannot be cancelled, and must not keep the process alive.
+    runtime.shutdown_background();
+    result
+}
+
+#[cfg(unix)]
+async fn stop_signal() -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+async fn stop_signal() -> std::io::Result<()> {
+    tokio::signal::ctrl_c().await
+}

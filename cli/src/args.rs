@@ -1,0 +1,64 @@
+//! The commands. Each one's flags are defined beside its code.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{capture, config, context, harness, history, install, memory, onboard, search, show};
+
+/// One work memory for every coding agent you use.
+#[derive(Parser)]
+#[command(name = "terret", version, after_help = "New here? Run `terret onboard`.")]
+pub(crate) struct Cli {
+    /// The memory to use: a name or a folder [default: $TERRET_BASE, or "default"]
+    #[arg(long, global = true, value_name = "NAME|PATH", help_heading = "Everywhere")]
+    pub(crate) base: Option<PathBuf>,
+
+    /// Print one JSON value
+    #[arg(long, global = true, help_heading = "Everywhere")]
+    pub(crate) json: bool,
+
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Set terret up: wire your agents, index their sessions, and offer capture
+    Onboard(onboard::Args),
+    /// Search the sessions of every agent
+    Search(search::Args),
+    /// Read one session
+    Show(show::Args),
+    /// See what an agent in this project would be given for a question
+    Context(context::Args),
+    /// Turn the granted turns that are due into records
+    Sync,
+    /// See where wiring, history and capture stand
+    Status,
+    /// Wire terret into agents
+    Install(install::InstallArgs),
+    /// Take terret out of agents again
+    Uninstall(install::Selection),
+    /// List the agents that terret knows, or print their wiring
+    #[command(subcommand)]
+    Harness(harness::Command),
+    /// Index, list or export the archive of sessions
+    #[command(subcommand)]
+    History(history::Command),
+    /// Allow, inspect and steer the making of records
+    #[command(subcommand)]
+    Capture(capture::Command),
+    /// Add and list records
+    #[command(subcommand)]
+    Memory(memory::Command),
+    /// Show or change the base's settings
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Serve recall over MCP on stdio (agents start this)
+    Mcp {
+        /// Serve only the tools that change nothing
+        #[arg(long)]
+        read_only: bool,
+    },
+}

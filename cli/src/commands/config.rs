@@ -1,0 +1,47 @@
+use clap::builder::BoolishValueParser;
+use serde_json::json;
+use terret_base::Setting;
+
+use crate::app::App;
+use crate::error::Result;
+use crate::output::{DIM, Line};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Show the settings, and the file that holds them
+    Show,
+    /// Change one setting
+    #[command(subcommand, subcommand_value_name = "KEY", subcommand_help_heading = "Keys")]
+    Set(Key),
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Key {
+    /// Whether an agent in one project may recall from the others
+    #[command(name = "recall.across_projects")]
+    AcrossProjects {
+        /// true or false
+        #[arg(value_parser = BoolishValueParser::new(), action = clap::ArgAction::Set, hide_possible_values = true)]
+        value: bool,
+    },
+}
+
+pub(crate) fn run(app: &App, command: &Command) -> Result {
+    if let Command::Set(Key::AcrossProjects { value }) = command {
+        if *value {
+            app.require_user("open other projects to recall")?;
+        }
+        app.base.set(Setting::RecallAcrossProjects(*value))?;
+    }
+    let (settings, out) = (app.base.settings()?, &app.out);
+    let report = json!({
+        "history": { "exclude": settings.excluded_folders() },
+        "recall": { "acrossProjects": settings.recalls_across_projects() },
+    });
+    out.report(&report, || {
+        out.line(Line::of(DIM, format!("# {}", out.path(&app.base.settings_path()))))?;
+        out.line(format!("history.exclude = {:?}", settings.excluded_folders()))?;
+        out.line(format!("recall.across_projects = {}", settings.recalls_across_projects()))
+    })?;
+    Ok(())
+}

@@ -1,0 +1,55 @@
+pub(crate) mod capture;
+pub(crate) mod config;
+pub(crate) mod context;
+pub(crate) mod harness;
+pub(crate) mod history;
+pub(crate) mod install;
+pub(crate) mod memory;
+pub(crate) mod onboard;
+pub(crate) mod search;
+mod session;
+pub(crate) mod show;
+mod status;
+mod sync;
+
+use crate::app::{App, block_on};
+use crate::args::Command;
+use crate::error::Result;
+
+pub(crate) fn run(app: &App, command: Command) -> Result {
+    match command {
+        Command::Onboard(args) => onboard::run(app, &args),
+        Command::Search(args) => search::run(app, &args),
+        Command::Show(args) => show::run(app, &args),
+        Command::Context(args) => context::run(app, &args),
+        Command::Sync => sync::run(app),
+        Command::Status => status::run(app),
+        Command::Install(args) => install::install(app, &args),
+        Command::Uninstall(selection) => install::uninstall(app, &selection),
+        Command::Harness(command) => harness::run(app, &command),
+        Command::History(command) => history::run(app, &command),
+        Command::Capture(command) => capture::run(app, &command),
+        Command::Memory(command) => memory::run(app, &command),
+        Command::Config(command) => config::run(app, &command),
+        // Every tool is read-only, so the flag has none to leave out.
+        Command::Mcp { read_only: _ } => {
+            Ok(block_on(terret_mcp::serve_stdio(app.base.clone(), app.host.clone(), app.registry.clone()))??)
+        }
+    }
+}
+
+/// Text that may be typed as several words, and may start with a hyphen.
+#[derive(clap::Args)]
+pub(crate) struct Words {
+    /// Any text: nothing in it is syntax
+    #[arg(allow_hyphen_values = true, value_name = "TEXT")]
+    first: String,
+    #[arg(hide = true)]
+    rest: Vec<String>,
+}
+
+impl Words {
+    fn joined(&self) -> String {
+        self.rest.iter().fold(self.first.clone(), |text, word| text + " " + word)
+    }
+}

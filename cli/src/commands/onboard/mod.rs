@@ -1,0 +1,209 @@
+//! The first run: what is here, what is kept, wiring, the index, and the offer of capture.
+
+mod tour;
+
+use std::path::PathBuf;
+
+use terret_base::{Home, Setting};
+use terret_capture::Approval;
+use terret_history::{FoundProject, History, Place};
+use terret_install::{Goal, Installer};
+
+use super::capture::{Wish, review_and_start};
+use super::history::index;
+use super::install::{self, Tense};
+use crate::app::App;
+use crate::error::{CliError, Result};
+use crate::output::{BOLD, DIM, Line, count};
+use crate::prompt::{Prompter, pick};
+
+const SUGGESTED_DAYS: u32 = 15;
+
+const WHAT_IS_KEPT: &str = "\
+terret keeps an archive of your sessions on this machine: your requests, the agents' final reports, and the
+files and commands involved, with secrets masked as far as they can be recognised. It keeps no tool output,
+file contents or reasoning. The archive outlives the agents' own clean-up, and is never uploaded.
+An agent can recall from the project that it works in, and what it recalls goes to its model.";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Ask nothing: wire every harness found and index. This grants no capture
+    #[arg(long)]
+    yes: bool,
+
+    /// Leave these folders' sessions out of the archive, and erase any that it holds
+    #[arg(long, value_name = "DIR", num_args = 1..)]
+    exclude: Vec<PathBuf>,
+
+    /// Look around in sample sessions, in a throwaway base
+    #[arg(long, conflicts_with_all = ["yes", "exclude"])]
+    tour: bool,
+}
+
+pub(crate) fn run(app: &App, args: &Args) -> Result {
+    let out = &app.out;
+    if out.wants_json() {
+        return Err(CliError::usage("onboard has no JSON form")
+            .hint("use `install`, `history index` and `capture grant`"));
+    }
+    let (homes, prompter) = (install::detected(app), Prompter::new(out).filter(|_| !args.yes));
+    if args.tour {
+        return tour::run(app, prompter.as_ref());
+    }
+    if homes.is_empty() {
+        return offer_tour(app, prompter.as_ref());
+    }
+
+    out.line(Line::of(BOLD, "Found"))?;
+    homes.iter().try_for_each(|home| {
+        out.line(format!("  {} in {}", home.harness.name(), out.path(&home.installation.home)))
+    })?;
+    heading(app, "What terret keeps")?;
+    out.indented("  ", &format!("{WHAT_IS_KEPT}\nIt lies in {}.", out.path(app.base.path())))?;
+    if prompter.is_none() && !args.yes {
+        let hint = "add --yes to wire and index, and --exclude DIR for each project to leave out";
+        return Err(CliError::usage("there is no terminal to ask at, so nothing was changed").hint(hint));
+    }
+    choose_exclusions(app, &homes, &args.exclude, prompter.as_ref())?;
+
+    heading(app, "Wiring")?;
+    let wiring = install::wiring(app, None)?;
+    let plan = Installer::new(&app.host, &app.base, &wiring, &homes).plan(Goal::Install)?;
+    let wires = match &prompter {
+        Some(prompter) if !plan.changes.is_empty() => {
+            install::print_plan(app, &plan, Tense::Would)?;
+            out.line(Line::of(
+                DIM,
+                "`terret install --all --dry-run` shows the lines; `terret uninstall --all` takes them out.",
+            ))?;
+            prompter.confirm("Wire them?", true)?
+        }
+        _ => true,
+    };
+    if wires {
+        install::wire(app, &homes, &wiring)?;
+    }
+
+    heading(app, "Index")?;
+    offer_capture(app, &mut index(app)?, &homes, prompter.as_ref())?;
+    if wires {
+        install::next_steps(app, &homes, &wiring)?;
+    }
+    out.blank()?;
+    out.line("Try `terret search WORDS`, or in a project, `terret context QUESTION`.")?;
+    if app.host.find_program("terret").is_none() {
+        out.line(format!(
+            "terret is not on your PATH. Agents start it as {}, so keep it there.",
+            wiring.program
+        ))?;
+    }
+    Ok(())
+}
+
+fn heading(app: &App, title: &str) -> std::io::Result<()> {
+    app.out.blank().and(app.out.line(Line::of(BOLD, title)))
+}
+
+fn offer_tour(app: &App, prompter: Option<&Prompter>) -> Result {
+    let out = &app.out;
+    out.line("terret found no coding agent on this machine. It looked for:")?;
+    for Home { harness, installation } in app.located_homes() {
+        out.line(format!(
+            "  {}: the folder {}, and its program on PATH and in ~/.local/bin",
+            harness.name(),
+            out.path(&installation.home)
+        ))?;
+    }
+    out.blank()?;
+    match prompter {
+        Some(prompter)
+            if prompter.confirm("Take a tour of sample sessions, in a throwaway base?", true)? =>
+        {
+            tour::run(app, Some(prompter))
+        }
+        _ => Ok(out.line("`terret onboard --tour` shows terret on sample sessions, in a throwaway base.")?),
+    }
+}
+
+/// Exclusions only grow here, so that a second visit cannot undo the first by accident.
+fn choose_exclusions(app: &App, homes: &[Home], named: &[PathBuf], prompter: Option<&Prompter>) -> Result {
+    let before = app.base.settings()?.excluded_folders().to_vec();
+    let mut excluded = before.clone();
+    excluded.extend(named.iter().map(|folder| terret_base::files::physical(&app.host.absolute(folder))));
+    if let Some(prompter) = prompter {
+        let mut projects = terret_history::survey(homes, &app.host);
+        projects.retain(|project| !excluded.iter().any(|folder| project.folder.starts_with(folder)));
+        if !projects.is_empty() {
+            heading(app, "Your projects")?;
+            let folders = list_projects(app, projects)?;
+            app.out.line(Line::of(DIM, "Leaving one out also leaves out the folders below it, and erases what the archive has of it."))?;
+            excluded.extend(
+                prompter.ask("Which should be left out? Numbers, or Enter for none:", |answer| {
+                    pick(&folders, answer)
+                })?,
+            );
+        }
+    }
+    excluded.sort();
+    excluded.dedup();
+    excluded.iter().try_for_each(|folder| app.out.line(format!("Leaving out {}", app.out.path(folder))))?;
+    if excluded != before {
+        app.base.set(Setting::ExcludedFolders(excluded))?;
+    }
+    Ok(())
+}
+
+/// Numbers the projects, and returns their folders in that order.
+fn list_projects(app: &App, projects: Vec<FoundProject>) -> Result<Vec<PathBuf>> {
+    for (index, FoundProject { folder, sessions }) in projects.iter().enumerate() {
+        let line = Line::from(format!("  {:>2}  {}", index + 1, app.out.path(folder)));
+        app.out.line(line.styled(DIM, format!("  {}", count(*sessions, "session"))))?;
+    }
+    Ok(projects.into_iter().map(|project| project.folder).collect())
+}
+
+fn offer_capture(app: &App, history: &mut History, homes: &[Home], prompter: Option<&Prompter>) -> Result {
+    let out = &app.out;
+    heading(app, "Capture")?;
+    if !app.capture(history)?.grants()?.is_empty() {
+        return Ok(out.line(
+            "Capture is already granted. `terret status` shows how, and `terret capture grant` changes it.",
+        )?);
+    }
+    out.line("Search and recall already work. Capture goes further: your agents' own CLIs distil sessions into short,")?;
+    out.line("sourced records. That takes model calls on your account, so you review it first.")?;
+    let prompter = match prompter.filter(|_| app.surrounding_harness().is_none()) {
+        Some(prompter) if prompter.confirm("Review capture now?", false)? => prompter,
+        _ => return Ok(out.line("Nothing is granted. `terret capture grant --help` shows how.")?),
+    };
+
+    let days = prompter
+        .ask(&format!("How many days back? ({SUGGESTED_DAYS} is a good start; 0 for none)"), |answer| {
+            answer.parse().map_err(|_| "Answer with a number of days.".to_owned())
+        })?;
+    let mut projects = history.busy_projects()?;
+    if projects.is_empty() {
+        projects.push(FoundProject {
+            folder: Place::of(app.host.cwd(), &app.host).checkout().to_owned(),
+            sessions: 0,
+        });
+    }
+    let folders = list_projects(app, projects)?;
+    let folders = prompter.ask("Which projects? Numbers, or `all`:", |answer| {
+        match answer.to_lowercase().as_str() {
+            "all" => Ok(None),
+            "" => Err("Answer with numbers, or `all`.".to_owned()),
+            _ => pick(&folders, answer).map(Some),
+        }
+    })?;
+    let is_manual = prompter.confirm("Approve each result yourself before it is stored?", false)?;
+    let approval = if is_manual { Approval::Manual } else { Approval::Automatic };
+    out.blank()?;
+    review_and_start(
+        app,
+        history,
+        homes,
+        Wish { days, folders, approval, daily_calls: Wish::DAILY_CALLS, skips_headless: false },
+        false,
+    )
+}

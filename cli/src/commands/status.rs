@@ -1,0 +1,139 @@
+use std::io;
+
+use serde_json::{Value, json};
+use terret_base::Home;
+use terret_capture::{HarnessStatus, Hold};
+use terret_history::History;
+use terret_install::{Goal, Installer};
+use terret_memory::Memory;
+
+use super::capture::{GrantView, describe_range, hold_remedy};
+use crate::app::App;
+use crate::error::Result;
+use crate::output::{BOLD, Line, count};
+
+struct HarnessView<'a> {
+    home: Home<'a>,
+    /// Why the harness does not have terret as it should, if so.
+    wiring_fault: Option<String>,
+    capture: Option<(&'a HarnessStatus, GrantView)>,
+}
+
+pub(crate) fn run(app: &App) -> Result {
+    let (history, out) = (app.history()?, &app.out);
+    let (totals, records) = (history.totals()?, Memory::open(&app.base)?.count()?);
+    let across_projects = app.base.settings()?.recalls_across_projects();
+    let status = app.capture(&history)?.status()?;
+    let holds: Vec<&Hold> = status.sessions.iter().filter_map(|session| session.hold.as_ref()).collect();
+    let homes = app.located_homes().into_iter();
+    let harnesses =
+        homes.map(|home| view(app, &history, &status.harnesses, home)).collect::<Result<Vec<_>>>()?;
+
+    let report = json!({
+        "base": { "name": app.base.name(), "path": app.base.path() },
+        "history": totals,
+        "records": records,
+        "recallAcrossProjects": across_projects,
+        "capture": status.counts,
+        "harnesses": harnesses.iter().map(harness_json).collect::<Vec<_>>(),
+        "holds": holds,
+    });
+    out.report(&report, || {
+        out.line(format!("Base     {} ({})", app.base.name(), out.path(app.base.path())))?;
+        out.line(format!("History  {}, {}", count(totals.sessions, "session"), count(totals.turns, "turn")))?;
+        out.line(format!("Records  {records}"))?;
+        out.line(format!(
+            "Recall   {}",
+            if across_projects { "across projects" } else { "within each project" }
+        ))?;
+        harnesses.iter().try_for_each(|harness| print_harness(app, harness))?;
+        for hold in &holds {
+            out.blank()?;
+            out.line(Line::of(BOLD, "Held: ").plain(describe_range(&hold.range)))?;
+            out.indented("  ", &format!("{}\n{}", hold.reason, hold_remedy(hold)))?;
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn view<'a>(
+    app: &App,
+    history: &History,
+    granted: &'a [HarnessStatus],
+    home: Home<'a>,
+) -> Result<HarnessView<'a>> {
+    let status = granted.iter().find(|status| status.grant.harness == home.harness.id());
+    let capture =
+        status.map(|status| GrantView::new(history, &status.grant.terms).map(|grant| (status, grant)));
+    Ok(HarnessView { wiring_fault: wiring_fault(app, &home)?, capture: capture.transpose()?, home })
+}
+
+fn wiring_fault(app: &App, home: &Home) -> Result<Option<String>> {
+    let id = home.harness.id();
+    let Some(program) = terret_install::wired_program(&app.host, &app.base, id)? else {
+        return Ok(Some(format!("no; run `terret install {id}`")));
+    };
+    let wiring = terret_install::wiring(&app.base, &program);
+    Ok(match Installer::new(&app.host, &app.base, &wiring, std::slice::from_ref(home)).plan(Goal::Install) {
+        Err(error) => Some(error.to_string()),
+        Ok(plan) if !plan.changes.is_empty() => Some(format!("out of date; run `terret install {id}`")),
+        Ok(_) if !std::path::Path::new(&program).is_file() => {
+            Some(format!("`{program}` is gone; run `terret install {id}`"))
+        }
+        Ok(_) => None,
+    })
+}
+
+fn harness_json(HarnessView { home, wiring_fault, capture }: &HarnessView) -> Value {
+    let capture = capture.as_ref().map(|(status, grant)| {
+        json!({
+            "grant": grant,
+            "account": status.grant.account.as_ref().map(|account| &account.label),
+            "callsToday": status.calls_today,
+            "lastSuccess": status.last_success,
+            "ranges": status.counts,
+            "stall": status.stall,
+        })
+    });
+    json!({
+        "id": home.harness.id(),
+        "detected": home.installation.is_detected(),
+        "wired": wiring_fault.is_none(),
+        "capture": capture,
+    })
+}
+
+fn print_harness(app: &App, HarnessView { home, wiring_fault, capture }: &HarnessView) -> io::Result<()> {
+    let out = &app.out;
+    let row = |label: &str, text: &str| out.line(format!("  {label:<9}{text}"));
+    out.blank()?;
+    if !home.installation.is_detected() && capture.is_none() {
+        return out.line(Line::of(BOLD, home.harness.name()).plain(" is not on this machine"));
+    }
+    out.line(Line::of(BOLD, home.harness.name()))?;
+    row("Wired", wiring_fault.as_deref().unwrap_or("yes"))?;
+    let Some((status, grant)) = capture else { return row("Capture", "not granted") };
+    let counts = status.counts;
+    row(
+        "Capture",
+        &format!("{}, from {}", grant.projects_in_words(out), out.time(Some(status.grant.terms.since))),
+    )?;
+    row("Paid by", status.grant.account.as_ref().map_or("no account found yet", |account| &account.label))?;
+    row(
+        "Calls",
+        &format!("{} today, of {} a day in all", status.calls_today, status.grant.terms.daily_calls),
+    )?;
+    row(
+        "Ranges",
+        &format!(
+            "{} synced, {} in the outbox, {} pending, {} held",
+            counts.synced, counts.queued, counts.pending, counts.held
+        ),
+    )?;
+    status.last_success.map_or(Ok(()), |at| row("Last", &out.time(Some(at))))?;
+    status
+        .stall
+        .as_ref()
+        .map_or(Ok(()), |stall| row("Stalled", &format!("{}; {}", stall.cause, stall.remedy)))
+}

@@ -1,0 +1,162 @@
+//! The libraries say what happened. This adds what to do about it, and the exit code.
+
+use std::fmt::Display;
+use std::io;
+use std::process::ExitCode;
+
+use terret_capture::CaptureError;
+use terret_context::ContextError;
+use terret_core::edit::EditErrorKind;
+use terret_history::LookupError;
+use terret_hub::HubError;
+use terret_install::InstallError;
+use terret_memory::AddError;
+
+use crate::output::notice;
+
+pub(crate) type Result<T = ()> = std::result::Result<T, CliError>;
+
+#[derive(Debug)]
+pub(crate) struct CliError {
+    code: u8,
+    message: Option<String>,
+    hint: Option<String>,
+}
+
+impl CliError {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self { code: 1, message: Some(message.to_string()), hint: None }
+    }
+
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self { code: 2, ..Self::new(message) }
+    }
+
+    /// The command has already said what failed or drifted.
+    pub(crate) fn reported() -> Self {
+        Self { code: 1, message: None, hint: None }
+    }
+
+    pub(crate) fn interrupted() -> Self {
+        Self::new("interrupted").hint("what was finished is kept")
+    }
+
+    pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        self.message.iter().for_each(|message| notice("error", message));
+        self.hint.iter().for_each(|hint| notice("hint", hint));
+        ExitCode::from(self.code)
+    }
+}
+
+impl From<io::Error> for CliError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::StorageFull => {
+                Self::new(error).hint("free some disk space, and run the command again")
+            }
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+                Self::new(error).hint("check who owns that path, and whether it is writable")
+            }
+            _ => Self::new(error),
+        }
+    }
+}
+
+impl From<terret_base::Error> for CliError {
+    fn from(error: terret_base::Error) -> Self {
+        use terret_base::Error;
+        match error {
+            Error::Io(error) => error.into(),
+            Error::BaseName(_) => Self::usage(error),
+            Error::Newer { .. } => Self::new(error).hint("nothing was changed; update terret"),
+            Error::Settings { .. } => Self::new(error).hint("mend that line, and run the command again"),
+            Error::NotUnicode(_) => Self::new(error).hint("use a path that is"),
+            _ => Self::new(error)
+                .hint("check that the base's disk is writable and has space; move a damaged database aside"),
+        }
+    }
+}
+
+impl From<InstallError> for CliError {
+    fn from(error: InstallError) -> Self {
+        let hint = match &error {
+            InstallError::Edit { cause, .. } if cause.kind == EditErrorKind::Foreign => {
+                "rename or remove it, or use another name for this base with --base"
+            }
+            InstallError::Edit { .. } => "mend that line, and run the command again",
+            InstallError::Unfit { .. } => {
+                "mend that, or add by hand what `terret harness print HARNESS` shows"
+            }
+            InstallError::KeepsChanging(_) | InstallError::Locked(_) => {
+                "close the harness, and run the command again"
+            }
+            InstallError::RollbackFailed { .. } => {
+                return Self::new(error).hint("`terret uninstall` removes what is left");
+            }
+            _ => "check that the path is writable and its disk has space",
+        };
+        Self::new(error).hint(format!("nothing was changed; {hint}"))
+    }
+}
+
+impl From<LookupError> for CliError {
+    fn from(error: LookupError) -> Self {
+        match error {
+            LookupError::Store(error) => error.into(),
+            LookupError::Ambiguous { .. } => Self::new(error).hint("give more of its name"),
+            _ => Self::new(error).hint("`terret history list` and `terret search` show the sessions"),
+        }
+    }
+}
+
+impl From<CaptureError> for CliError {
+    fn from(error: CaptureError) -> Self {
+        let hint = match error {
+            CaptureError::Store(error) => return error.into(),
+            CaptureError::Session(error) => return error.into(),
+            CaptureError::Hub(error) => return error.into(),
+            CaptureError::Backwards => return Self::usage(error),
+            CaptureError::SessionNotGranted(_) => {
+                "`terret status` shows the grant, and `terret capture grant` makes one"
+            }
+            CaptureError::TooLarge(_) => "take fewer turns",
+            CaptureError::Invalid(_) => {
+                "nothing was stored; `terret capture schema` prints what a payload must hold"
+            }
+            CaptureError::NotQueued(_) => "`terret capture pending` shows the queue",
+            _ => "`terret capture sessions` shows what is due and what is held",
+        };
+        Self::new(error).hint(hint)
+    }
+}
+
+impl From<HubError> for CliError {
+    fn from(error: HubError) -> Self {
+        match error {
+            HubError::Store(error) => error.into(),
+            _ => Self::new(error).hint("nothing was stored"),
+        }
+    }
+}
+
+impl From<AddError> for CliError {
+    fn from(error: AddError) -> Self {
+        match error {
+            AddError::Hub(error) => error.into(),
+            _ => Self::new(error).hint("nothing was stored"),
+        }
+    }
+}
+
+impl From<ContextError> for CliError {
+    fn from(error: ContextError) -> Self {
+        match error {
+            ContextError::Store(error) => error.into(),
+            _ => Self::usage(error),
+        }
+    }
+}

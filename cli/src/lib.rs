@@ -1,0 +1,41 @@
+//! terret's command line: parses arguments, builds the registry of harnesses, and prints.
+//!
+//! A program with more harnesses is `terret::main(terret::registry().with(MyHarness))`.
+
+mod app;
+mod args;
+mod commands;
+mod error;
+mod output;
+mod progress;
+mod prompt;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+
+use clap::Parser as _;
+use terret_core::Registry;
+
+use self::app::App;
+use self::args::Cli;
+
+/// The harnesses that come with terret.
+pub fn registry() -> Registry {
+    Registry::default().with(terret_codex::Codex).with(terret_claude_code::ClaudeCode)
+}
+
+/// Runs the command in this process's arguments.
+pub fn main(registry: Registry) -> ExitCode {
+    let cli = Cli::parse();
+    // A panic's own message can quote session text.
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map_or_else(String::new, |place| format!(" at {place}"));
+        output::notice("error", &format!("terret met an internal error{place}; please report it"));
+    }));
+    let run = || commands::run(&App::new(registry, cli.base.as_deref(), cli.json)?, cli.command);
+    match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(error)) => error.report(),
+        Err(_) => ExitCode::FAILURE,
+    }
+}

@@ -1,0 +1,5 @@
+//! The `terret` program.
+
+fn main() -> std::process::ExitCode {
+    terret::main(terret::registry())
+}

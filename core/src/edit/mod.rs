@@ -1,0 +1,146 @@
+//! Editors that change terret's own part of a user's file, and no other byte.
+//!
+//! They parse to find positions and then splice text, because every library that writes a whole
+//! document back respells something. They work on strings and touch no file.
+//!
+//! ```
+//! use terret_core::edit::{Change, Traces};
+//!
+//! let block = Change::Block { name: "terret".into(), text: "Recall first.".into() };
+//! let mut traces = Traces::default();
+//! let wired = block.apply("# Mine\r\n", &mut traces)?;
+//! assert_eq!(wired, "# Mine\r\n\r\n<!-- terret:begin -->\r\nRecall first.\r\n<!-- terret:end -->\r\n");
+//! assert_eq!(block.remove(&wired, &mut traces)?, "# Mine\r\n");
+//! # Ok::<(), terret_core::edit::EditError>(())
+//! ```
+
+mod block;
+mod document;
+mod entry;
+mod json;
+mod text;
+mod toml;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::entry::{Entry, Format};
+
+/// What terret keeps in a file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Change {
+    /// A named entry in a structured config.
+    Entry(Entry),
+    /// Markdown between two marker comments, in a file of the user's.
+    Block {
+        /// The name in the markers.
+        name: String,
+        /// What stands between them.
+        text: String,
+    },
+    /// A whole Markdown file. It is sealed with a hash, and left alone once the user has edited it.
+    Document {
+        /// The file's text.
+        text: String,
+    },
+}
+
+impl Change {
+    /// The text with terret's part present and current. Applying twice equals applying once.
+    pub fn apply(&self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
+        let (bom, body) = text::split_bom(text);
+        let edited = match self {
+            Self::Entry(entry) => entry.apply(body, traces)?,
+            Self::Block { name, text } => block::apply(body, name, text, traces)?,
+            Self::Document { text } => document::apply(body, text)?,
+        };
+        Ok(format!("{bom}{edited}"))
+    }
+
+    /// The text without terret's part.
+    pub fn remove(&self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
+        let (bom, body) = text::split_bom(text);
+        let edited = match self {
+            Self::Entry(entry) => entry.remove(body, traces)?,
+            Self::Block { name, .. } => block::remove(body, name, traces)?,
+            Self::Document { .. } => document::remove(body),
+        };
+        Ok(format!("{bom}{edited}"))
+    }
+
+    /// terret's part of the text, for showing. Nothing of the user's is in it, since configs hold keys.
+    pub fn own_lines(&self, text: &str) -> Result<String, EditError> {
+        let (_, body) = text::split_bom(text);
+        let lines = match self {
+            Self::Entry(entry) => entry.own_lines(body)?,
+            Self::Block { name, .. } => block::find(body, name)?.map_or("", |range| &body[range]).to_owned(),
+            Self::Document { .. } => document::own_lines(body).to_owned(),
+        };
+        Ok(lines.replace("\r\n", "\n"))
+    }
+
+    /// Whether this is a document of terret's that the user has since edited.
+    pub fn is_edited_by_user(&self, text: &str) -> bool {
+        matches!(self, Self::Document { .. }) && document::is_edited(text::split_bom(text).1)
+    }
+
+    /// Names the part of the file. Two changes with one slot are versions of each other.
+    pub fn slot(&self) -> String {
+        match self {
+            Self::Entry(entry) => format!("entry {}", entry.key_path.join(".")),
+            Self::Block { name, .. } => format!("block {name}"),
+            Self::Document { .. } => "document".to_owned(),
+        }
+    }
+}
+
+/// What edits did to a file that its text cannot show, kept so that removal is exact.
+///
+/// One value belongs to each file, whichever changes it holds. Removal works without it, and may
+/// then leave an empty parent or a line end behind.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Traces {
+    /// The JSON objects that were made to hold an entry, by key path.
+    created: BTreeSet<String>,
+    /// The white space that stood inside a JSON object while it was empty, by key path.
+    blanks: BTreeMap<String, String>,
+    /// The file's last line had no line end, and was given one.
+    closed_last_line: bool,
+    /// How many appended sections the file holds.
+    sections: u32,
+}
+
+/// Why a file cannot be edited. The message quotes nothing from the file.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+#[non_exhaustive]
+pub struct EditError {
+    /// The kind of problem.
+    pub kind: EditErrorKind,
+    /// Where, counting from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub message: String,
+}
+
+impl EditError {
+    fn at(kind: EditErrorKind, text: &str, offset: usize, message: impl Into<String>) -> Self {
+        Self { kind, line: text::line_number(text, offset), message: message.into() }
+    }
+}
+
+/// The kinds of [`EditError`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EditErrorKind {
+    /// The file does not parse, or has a shape that cannot hold the entry.
+    Syntax,
+    /// A block's markers do not pair up.
+    BrokenMarkers,
+    /// Something that terret did not write has the name.
+    Foreign,
+}

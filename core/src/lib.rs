@@ -1,0 +1,48 @@
+//! What an adapter needs to teach terret one harness, that is, one coding agent.
+//!
+//! An adapter implements [`Harness`], and any of its parts:
+//!
+//! - [`SessionSource`] finds sessions and streams their [`Turn`]s to a [`TurnSink`].
+//! - [`ConfigWriter`] describes the [`Edit`]s that wire terret in. The editors in [`edit`] carry them out.
+//! - [`Preparer`] makes one isolated model call, with programs that the [`Runner`] starts.
+//!
+//! Everything about the machine comes in as a [`Host`].
+//!
+//! ```
+//! use terret_core::{Harness, Host, Installation, Registry};
+//!
+//! struct Quill;
+//!
+//! impl Harness for Quill {
+//!     fn id(&self) -> &str { "quill" }
+//!     fn name(&self) -> &str { "Quill" }
+//!     fn locate(&self, host: &Host) -> Installation {
+//!         Installation::standard(host, "quill", "QUILL_HOME", ".quill")
+//!     }
+//! }
+//!
+//! let registry = Registry::default().with(Quill);
+//! let installation = registry.find("QUILL").unwrap().locate(&Host::new("/home/ana"));
+//! assert_eq!(installation.home, std::path::Path::new("/home/ana/.quill"));
+//! ```
+
+mod config;
+mod digest;
+pub mod edit;
+mod harness;
+mod host;
+pub mod jsonl;
+mod prepare;
+mod runner;
+mod session;
+
+pub use config::{ConfigWriter, Edit, Wiring};
+pub use digest::digest;
+pub use harness::{Harness, Installation, Registry, Verification};
+pub use host::{Host, Platform};
+pub use prepare::{Account, Launcher, Obstacle, PrepareError, Preparer, Reply, Request, endpoint_host};
+pub use runner::{Invocation, Job, Output, RunError, Runner};
+pub use session::{
+    Answer, Command, Discovery, Lineage, Reading, SessionInfo, SessionSource, Skipped, TouchedFile,
+    Transcript, Turn, TurnSink, Usage,
+};

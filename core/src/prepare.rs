@@ -1,0 +1,253 @@
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Host, Installation, Invocation, RunError, Runner, Usage};
+
+/// Makes one isolated model call: no tools, servers, hooks, plugins, skills or instruction files,
+/// and no session left behind.
+#[async_trait]
+pub trait Preparer: Send + Sync {
+    /// The account that a call would be charged to now. Makes no model call.
+    ///
+    /// Once the user has `agreed` to an account, only its variables count: a key that happens to be
+    /// in the environment must not become the payer.
+    async fn account(
+        &self,
+        launcher: Launcher<'_>,
+        agreed: Option<&Account>,
+    ) -> Result<Account, PrepareError>;
+
+    /// Asks the model once, on this account.
+    async fn prepare(
+        &self,
+        launcher: Launcher<'_>,
+        account: &Account,
+        request: &Request,
+    ) -> Result<Reply, PrepareError>;
+}
+
+/// What a [`Preparer`] needs to run its program.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Launcher<'a> {
+    /// The machine.
+    pub host: &'a Host,
+    /// The copy of the harness to use.
+    pub installation: &'a Installation,
+    /// The only way to run a program.
+    pub runner: &'a Runner,
+}
+
+impl<'a> Launcher<'a> {
+    /// Bundles the three.
+    pub fn new(host: &'a Host, installation: &'a Installation, runner: &'a Runner) -> Self {
+        Self { host, installation, runner }
+    }
+
+    /// Starts an invocation of the harness's program, which is called `name`, in the installation's home.
+    pub fn invoke(&self, name: &str) -> Result<Invocation, PrepareError> {
+        let program = self.installation.program.as_ref().filter(|program| program.is_file());
+        let program = program.ok_or_else(|| PrepareError::missing(name))?;
+        // A launcher script's interpreter lies beside it, and a bare PATH would not find that.
+        let folders = self.host.variable("PATH").into_iter().flat_map(std::env::split_paths);
+        let path = std::env::join_paths(folders.chain(program.parent().map(Into::into))).unwrap_or_default();
+        let invocation = Invocation::new(program).variable("PATH", path);
+        Ok(self
+            .installation
+            .variables
+            .iter()
+            .fold(invocation, |so_far, (name, path)| so_far.variable(name, path)))
+    }
+
+    /// The variables that are set and `wanted`, or those of the `agreed` account that are still set.
+    pub fn account_variables(&self, agreed: Option<&Account>, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let counts = |name: &&str| {
+            agreed.map_or(wanted(name), |agreed| agreed.variables.iter().any(|own| own == name))
+        };
+        self.host.variable_names().filter(counts).map(Into::into).collect()
+    }
+}
+
+/// Who pays for a call.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Account {
+    /// The account in words, for the user to recognise. No secret.
+    pub label: String,
+    /// A [`digest`](crate::digest) that changes when the payer does.
+    pub fingerprint: String,
+    /// The names of the environment variables that reach this account.
+    pub variables: Vec<String>,
+}
+
+impl Account {
+    /// An account reached with these variables.
+    pub fn new(label: String, fingerprint: String, variables: Vec<String>) -> Self {
+        Self { label, fingerprint, variables }
+    }
+}
+
+/// One question for the model.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Request {
+    /// The task, written by terret. It includes the schema, for harnesses that cannot enforce one.
+    pub instructions: String,
+    /// The material, which is untrusted. It goes to the program on stdin, as JSON.
+    pub input: Value,
+    /// The answer's JSON Schema, with every property required and no others allowed.
+    pub schema: Value,
+    /// How long all steps together may take.
+    pub deadline: Duration,
+}
+
+impl Request {
+    /// Bundles the four.
+    pub fn new(instructions: String, input: Value, schema: Value, deadline: Duration) -> Self {
+        Self { instructions, input, schema, deadline }
+    }
+}
+
+/// What the model answered. The caller validates it.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The answer.
+    pub text: String,
+    /// The model that gave it, if the harness says.
+    pub model: Option<String>,
+    /// What it cost.
+    pub usage: Usage,
+}
+
+/// Why a preparation gave no answer. The messages are the adapter's own words: what a program
+/// printed can hold source text or a key.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PrepareError {
+    /// The model was not reached, or refused before doing any work. Nothing was spent.
+    #[error("{cause}")]
+    Blocked {
+        /// The kind of obstacle.
+        obstacle: Obstacle,
+        /// What happened.
+        cause: String,
+        /// What the user can do about it.
+        remedy: String,
+    },
+    /// The deadline passed. The call may have been charged.
+    #[error("the model gave no answer before the deadline")]
+    Timeout,
+    /// The model tried to call a tool, so its answer is not used.
+    #[error("the model tried to call a tool")]
+    ToolCall,
+    /// Any other failure. The call may have been charged.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl PrepareError {
+    /// A failure that spent nothing.
+    pub fn blocked(obstacle: Obstacle, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self::Blocked { obstacle, cause: cause.into(), remedy: remedy.into() }
+    }
+
+    /// The failure that an HTTP status from the model's provider stands for.
+    pub fn from_status(status: u16, login_remedy: &str) -> Self {
+        let cause = |what: &str| format!("the provider {what} (HTTP {status})");
+        match status {
+            401 | 403 => Self::blocked(Obstacle::Login, cause("rejected the login"), login_remedy),
+            402 | 429 => Self::over_quota(),
+            404 => Self::blocked(
+                Obstacle::Unreachable,
+                cause("does not know the model or address"),
+                "check the harness's model and provider settings",
+            ),
+            500.. => Self::blocked(Obstacle::Unreachable, cause("is unavailable"), "try again later"),
+            _ => Self::Failed(cause("refused the request")),
+        }
+    }
+
+    /// The account has reached a limit.
+    pub fn over_quota() -> Self {
+        Self::blocked(
+            Obstacle::Quota,
+            "the account is over its quota or rate limit",
+            "wait until the limit lifts",
+        )
+    }
+
+    /// No connection to the provider could be made.
+    pub fn unreachable() -> Self {
+        Self::blocked(Obstacle::Unreachable, "the provider cannot be reached", "check the network and proxy")
+    }
+
+    fn missing(program: &str) -> Self {
+        let remedy = format!("install `{program}` and put it on PATH");
+        Self::blocked(Obstacle::Missing, format!("`{program}` was not found"), remedy)
+    }
+
+    /// The same failure in a step that calls no model, where nothing can have been spent.
+    #[must_use]
+    pub fn before_any_call(self) -> Self {
+        let remedy = "check that the harness starts in a terminal";
+        match self {
+            Self::Blocked { .. } => self,
+            Self::Timeout => Self::blocked(Obstacle::Missing, "the harness's program did not answer", remedy),
+            other => Self::blocked(Obstacle::Missing, other.to_string(), remedy),
+        }
+    }
+}
+
+impl From<RunError> for PrepareError {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Start { .. } => {
+                Self::blocked(Obstacle::Missing, error.to_string(), "reinstall that program")
+            }
+            RunError::Private(_) => Self::blocked(
+                Obstacle::CannotIsolate,
+                error.to_string(),
+                "check the base's disk and permissions",
+            ),
+            RunError::Timeout => Self::Timeout,
+            RunError::Forbidden => Self::ToolCall,
+            RunError::Flood | RunError::Pipe(_) => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+/// What stands between a preparation and the model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// The program is not installed, or does not start.
+    Missing,
+    /// The user is signed out, or the login was rejected.
+    Login,
+    /// The account is over a limit.
+    Quota,
+    /// This version or set-up of the harness cannot be isolated.
+    CannotIsolate,
+    /// The provider is down or out of reach.
+    Unreachable,
+}
+
+/// The host name in a provider's address, without the credentials, port or path around it.
+///
+/// ```
+/// assert_eq!(terret_core::endpoint_host("https://me:pw@llm.example.com:8443/v1?key=k"), "llm.example.com");
+/// ```
+pub fn endpoint_host(url: &str) -> &str {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or(rest);
+    let host = authority.rsplit('@').next().unwrap_or(authority);
+    host.rsplit_once(':')
+        .filter(|(_, port)| port.bytes().all(|b| b.is_ascii_digit()))
+        .map_or(host, |(name, _)| name)
+}

@@ -1,0 +1,287 @@
+//! The one place that starts programs.
+
+mod group;
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use tempfile::TempDir;
+use tokio::io::{AsyncRead, AsyncReadExt as _, AsyncWriteExt as _};
+use tokio::time::Instant;
+
+use self::group::ProcessGroup;
+use crate::Host;
+
+/// The most that a program may print on either stream.
+const OUTPUT_LIMIT: usize = 16 << 20;
+
+/// How long the pipes may stay open once the program's whole group is dead.
+const DRAIN_GRACE: Duration = Duration::from_secs(2);
+
+/// What any program needs to start and to reach the network. Keys and agents' markers are absent.
+const INHERITED: &[&str] = &[
+    "PATH",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "TZ",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "XDG_STATE_HOME",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "all_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "SYSTEMROOT",
+    "COMSPEC",
+    "PATHEXT",
+];
+
+/// Runs programs in private folders, with an allow-listed environment and a deadline, and leaves
+/// no process behind.
+#[derive(Debug, Clone)]
+pub struct Runner {
+    host: Host,
+    root: PathBuf,
+}
+
+impl Runner {
+    /// A runner that makes its private folders inside `root`.
+    pub fn new(host: &Host, root: impl Into<PathBuf>) -> Self {
+        Self { host: host.clone(), root: root.into() }
+    }
+
+    /// Makes a private folder, and starts a clock that all the job's programs share.
+    pub fn job(&self, deadline: Duration) -> Result<Job<'_>, RunError> {
+        let make = || {
+            fs_err::create_dir_all(&self.root)?;
+            let mut builder = tempfile::Builder::new();
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            let folder = builder.prefix("terret-").tempdir_in(&self.root)?;
+            fs_err::create_dir(folder.path().join("work"))?;
+            fs_err::create_dir(folder.path().join("tmp"))?;
+            Ok(folder)
+        };
+        Ok(Job {
+            host: &self.host,
+            folder: make().map_err(RunError::Private)?,
+            end: Instant::now() + deadline,
+        })
+    }
+}
+
+/// An owner-only folder and a deadline. Dropping the job removes the folder.
+#[derive(Debug)]
+pub struct Job<'a> {
+    host: &'a Host,
+    folder: TempDir,
+    end: Instant,
+}
+
+impl Job<'_> {
+    /// The private folder. Programs start in an empty folder inside it.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Writes an owner-only file at this path inside the folder, and returns its full path.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf, RunError> {
+        let path = self.folder().join(name);
+        let write = || {
+            fs_err::create_dir_all(path.parent().unwrap_or(self.folder()))?;
+            let mut options = fs_err::OpenOptions::new();
+            #[cfg(unix)]
+            fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+            let mut file = options.write(true).create(true).truncate(true).open(&path)?;
+            io::Write::write_all(&mut file, contents.as_ref())
+        };
+        write().map_err(RunError::Private)?;
+        Ok(path)
+    }
+
+    /// Runs a program to its end. Whatever it started is killed when it exits, at the deadline, when
+    /// this future is dropped, and (on Unix) when terret itself is killed.
+    pub async fn run(&self, invocation: Invocation) -> Result<Output, RunError> {
+        let cannot_start = |cause| RunError::Start { program: invocation.program.clone(), cause };
+        let mut command = self.command(&invocation);
+        let group = ProcessGroup::for_command(&mut command, self.folder()).map_err(cannot_start)?;
+        let mut child = command.spawn().map_err(cannot_start)?;
+        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+
+        let feed = async {
+            if let Some(mut stdin) = stdin {
+                // A program may fail without reading its input; its exit status tells the story.
+                let _ = stdin.write_all(&invocation.stdin).await;
+            }
+            Ok(())
+        };
+        let pipes = async {
+            tokio::try_join!(drain(stdout, None), drain(stderr, invocation.forbidden.as_deref()), feed)
+        };
+        let finish = async {
+            let group = group;
+            tokio::pin!(pipes);
+            let (status, (stdout, stderr, ())) = tokio::select! {
+                printed = &mut pipes => {
+                    let printed = printed?;
+                    (child.wait().await, printed)
+                }
+                status = child.wait() => {
+                    // A process left behind would hold the pipes open.
+                    drop(group);
+                    (status, tokio::time::timeout(DRAIN_GRACE, pipes).await.map_err(|_| RunError::Timeout)??)
+                }
+            };
+            Ok(Output { success: status.map_err(RunError::Pipe)?.success(), stdout, stderr })
+        };
+        let result = tokio::time::timeout_at(self.end, finish).await.unwrap_or(Err(RunError::Timeout));
+        // Reaps the program. It fails only when that has already happened.
+        let _ = child.kill().await;
+        result
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "this is the runner")]
+    fn command(&self, invocation: &Invocation) -> tokio::process::Command {
+        let mut command = tokio::process::Command::new(&invocation.program);
+        command.args(&invocation.args).current_dir(self.folder().join("work")).env_clear();
+        let names = INHERITED.iter().copied().chain(invocation.inherited.iter().map(String::as_str));
+        command.envs(names.filter_map(|name| Some((name, self.host.variable(name)?))));
+        command.env("HOME", self.host.home());
+        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, self.folder().join("tmp"))));
+        command.envs(invocation.variables.iter().map(|(name, value)| (name, value)));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command
+    }
+}
+
+async fn drain(pipe: Option<impl AsyncRead + Unpin>, forbidden: Option<&str>) -> Result<String, RunError> {
+    let mut printed = Vec::new();
+    let Some(mut pipe) = pipe else { return Ok(String::new()) };
+    loop {
+        let seen = printed.len();
+        printed.reserve(8192);
+        if pipe.read_buf(&mut printed).await.map_err(RunError::Pipe)? == 0 {
+            return Ok(String::from_utf8_lossy(&printed).into_owned());
+        }
+        if printed.len() > OUTPUT_LIMIT {
+            return Err(RunError::Flood);
+        }
+        let appears =
+            |text: &str| memchr::memmem::find(&printed[seen.saturating_sub(text.len())..], text.as_bytes());
+        if forbidden.and_then(appears).is_some() {
+            return Err(RunError::Forbidden);
+        }
+    }
+}
+
+/// A program with its arguments, variables and input.
+#[derive(Clone, Default)]
+pub struct Invocation {
+    program: PathBuf,
+    args: Vec<OsString>,
+    inherited: Vec<String>,
+    variables: Vec<(String, OsString)>,
+    stdin: Vec<u8>,
+    forbidden: Option<String>,
+}
+
+impl Invocation {
+    /// Runs this program.
+    pub fn new(program: impl Into<PathBuf>) -> Self {
+        Self { program: program.into(), ..Self::default() }
+    }
+
+    /// Adds arguments. Other users can read them, so source text and secrets do not belong here.
+    #[must_use]
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        self
+    }
+
+    /// Passes on these variables of the host, where they are set.
+    #[must_use]
+    pub fn inherit(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.inherited.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Sets a variable.
+    #[must_use]
+    pub fn variable(mut self, name: &str, value: impl Into<OsString>) -> Self {
+        self.variables.push((name.to_owned(), value.into()));
+        self
+    }
+
+    /// Sends this on stdin, which is then closed.
+    #[must_use]
+    pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.stdin = input.into();
+        self
+    }
+
+    /// Kills the program as soon as it prints this on stderr.
+    #[must_use]
+    pub fn forbid_on_stderr(mut self, text: &str) -> Self {
+        self.forbidden = Some(text.to_owned());
+        self
+    }
+}
+
+/// What a program printed.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Output {
+    /// Whether it exited with 0.
+    pub success: bool,
+    /// Its standard output.
+    pub stdout: String,
+    /// Its standard error.
+    pub stderr: String,
+}
+
+/// Why a program did not run to its end.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    /// The private folder or a file in it could not be made.
+    #[error("cannot make private files: {0}")]
+    Private(io::Error),
+    /// The program could not be started.
+    #[error("cannot start `{}`: {cause}", program.display())]
+    Start {
+        /// The program.
+        program: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// The job's deadline passed.
+    #[error("the program ran past its deadline")]
+    Timeout,
+    /// The program printed too much.
+    #[error("the program printed more than {} MiB", OUTPUT_LIMIT >> 20)]
+    Flood,
+    /// The program printed what [`Invocation::forbid_on_stderr`] named.
+    #[error("the program reported something that it must not do")]
+    Forbidden,
+    /// Reading from the program failed.
+    #[error("lost contact with the program: {0}")]
+    Pipe(io::Error),
+}

@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+/// A result with a storage [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure of terret's own storage.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("a database of the base failed: {0}")]
+    Database(#[from] rusqlite::Error),
+    #[error("a database of the base holds a value that cannot be read: {0}")]
+    Stored(#[from] serde_json::Error),
+    #[error("cannot open the database `{}`: {cause}", path.display())]
+    Open { path: PathBuf, cause: rusqlite::Error },
+    #[error("`{}` was written by a newer terret (format {found}; this one reads up to {known})", path.display())]
+    Newer { path: PathBuf, found: usize, known: usize },
+    #[error("cannot use `{}`, line {line}: {message}", path.display())]
+    Settings { path: PathBuf, line: usize, message: String },
+    #[error("`{0}` cannot name a base: use up to 40 letters, digits, `-` and `_`, or give a path")]
+    BaseName(String),
+    #[error("the path `{}` is not valid Unicode, so it cannot be stored", .0.display())]
+    NotUnicode(PathBuf),
+}

@@ -1,0 +1,113 @@
+//! `terret.toml`.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml_edit::{DocumentMut, Value};
+
+use crate::files::{self, Staged};
+use crate::{Base, Error, Result};
+
+const SIZE_LIMIT: u64 = 1 << 20;
+
+pub(crate) const TEMPLATE: &str = "\
+[history]
+# Folders whose sessions are never stored. Adding one erases its sessions from history.
+exclude = []
+
+[recall]
+# Whether an agent in one project may recall from the others.
+across_projects = false
+";
+
+/// The user's choices for one base.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    history: History,
+    recall: Recall,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct History {
+    exclude: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Recall {
+    across_projects: bool,
+}
+
+impl Settings {
+    /// The folders whose sessions are never stored, as the user wrote them.
+    pub fn excluded_folders(&self) -> &[PathBuf] {
+        &self.history.exclude
+    }
+
+    /// Whether an agent in one project may recall from the others.
+    pub fn recalls_across_projects(&self) -> bool {
+        self.recall.across_projects
+    }
+}
+
+/// A new value for one setting.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Setting {
+    /// `history.exclude`
+    ExcludedFolders(Vec<PathBuf>),
+    /// `recall.across_projects`
+    RecallAcrossProjects(bool),
+}
+
+impl Base {
+    /// Reads the settings. An unknown key is an error: a misspelled exclusion must not pass for none.
+    pub fn settings(&self) -> Result<Settings> {
+        let path = self.settings_path();
+        let text = read(&path)?;
+        toml_edit::de::from_str(&text).map_err(|error| unusable(&path, &text, error.span(), error.message()))
+    }
+
+    /// Changes one setting, and keeps the file's comments.
+    pub fn set(&self, setting: Setting) -> Result<()> {
+        let path = files::physical(&self.file("terret.toml")?);
+        let text = read(&path)?;
+        self.settings()?;
+        let mut document: DocumentMut = text
+            .parse()
+            .map_err(|error: toml_edit::TomlError| unusable(&path, &text, error.span(), error.message()))?;
+        let (table, key, value) = match setting {
+            Setting::RecallAcrossProjects(on) => ("recall", "across_projects", Value::from(on)),
+            Setting::ExcludedFolders(folders) => {
+                let names = folders
+                    .iter()
+                    .map(|folder| folder.to_str().ok_or_else(|| Error::NotUnicode(folder.clone())));
+                ("history", "exclude", names.collect::<Result<Value>>()?)
+            }
+        };
+        let slot = &mut document.entry(table).or_insert_with(toml_edit::table)[key];
+        let decor = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+        *slot = toml_edit::value(value);
+        if let Some(value) = slot.as_value_mut() {
+            *value.decor_mut() = decor;
+        }
+        Ok(Staged::new(&path, document.to_string().as_bytes())?.commit()?)
+    }
+}
+
+fn read(path: &Path) -> Result<String> {
+    match fs_err::metadata(path) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+        Ok(metadata) if metadata.len() > SIZE_LIMIT => {
+            Err(unusable(path, "", None, "the file is larger than 1 MiB"))
+        }
+        _ => Ok(fs_err::read_to_string(path)?),
+    }
+}
+
+fn unusable(path: &Path, text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> Error {
+    let line = text.bytes().take(span.map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count() + 1;
+    Error::Settings { path: path.to_owned(), line, message: message.trim().to_owned() }
+}

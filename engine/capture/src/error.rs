@@ -1,0 +1,39 @@
+use terret_history::LookupError;
+use terret_hub::HubError;
+use terret_model::Invalid;
+
+/// A result with a [`CaptureError`].
+pub type Result<T, E = CaptureError> = std::result::Result<T, E>;
+
+/// Why capture refused or failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum CaptureError {
+    #[error("session {0} is outside the grant")]
+    SessionNotGranted(String),
+    #[error("turn {turn} cannot be captured: {reason}")]
+    Turn { turn: u32, reason: &'static str },
+    #[error("the range ends before it starts")]
+    Backwards,
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("turns {from} to {to} already have another payload")]
+    AlreadyCaptured { from: u32, to: u32 },
+    #[error("the payload is not valid: {0}")]
+    Invalid(#[from] Invalid),
+    #[error("the hub's receipt is for another payload")]
+    WrongReceipt,
+    #[error("no payload `{0}` is waiting for approval")]
+    NotQueued(String),
+    #[error("session {0} has no held range")]
+    NotHeld(String),
+    #[error("{0} cannot prepare sessions")]
+    NoPreparer(String),
+    #[error(transparent)]
+    Session(#[from] LookupError),
+    #[error(transparent)]
+    Hub(#[from] HubError),
+    #[error(transparent)]
+    Store(#[from] terret_base::Error),
+}

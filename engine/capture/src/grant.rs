@@ -1,0 +1,121 @@
+//! What the user reviewed and allowed, and the gate that follows from it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use terret_base::database::{Query as _, json_column};
+use terret_core::{Account, Installation};
+use terret_history::{Session, TurnHead};
+
+use crate::{Capture, CaptureError, Result};
+
+/// Whether a payload waits for the user before it goes to the hub.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Approval {
+    /// It does not.
+    Automatic,
+    /// It does.
+    Manual,
+}
+
+/// Which projects a grant takes in.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Projects {
+    /// Every one, present and future, and sessions that have none.
+    All,
+    /// These, by id.
+    Only(Vec<String>),
+}
+
+/// The user's choices.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Terms {
+    /// Earlier turns are left out.
+    pub since: Timestamp,
+    /// The projects.
+    pub projects: Projects,
+    /// Sessions that ran without a person at a prompt are left out.
+    pub skips_headless: bool,
+    /// Whether payloads wait for the user.
+    pub approval: Approval,
+    /// The most model calls in one day, all harnesses together.
+    pub daily_calls: u32,
+}
+
+/// The permission to capture one harness's sessions.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Grant {
+    /// The harness.
+    pub harness: String,
+    /// What was allowed.
+    pub terms: Terms,
+    /// The copy of the harness that prepares.
+    pub installation: Installation,
+    /// Who pays. If nobody was signed in at the review, the first account found afterwards.
+    pub account: Option<Account>,
+    /// When it was reviewed.
+    pub granted_at: Timestamp,
+}
+
+impl Grant {
+    /// Whether the session is of a granted harness, project and kind.
+    pub fn covers(&self, session: &Session) -> bool {
+        let has_project = match &self.terms.projects {
+            Projects::All => true,
+            Projects::Only(ids) => session.project.as_ref().is_some_and(|project| ids.contains(project)),
+        };
+        session.harness == self.harness && has_project && !(session.headless && self.terms.skips_headless)
+    }
+
+    /// Whether a turn of a covered session may be captured, or else why not.
+    pub fn admits(&self, session: &Session, turn: &TurnHead) -> Result<(), &'static str> {
+        if turn.rewound {
+            Err("it was rewound")
+        } else if !self.is_late_enough(session, turn) {
+            Err("it lies before the grant's date, or has no date")
+        } else if !turn.settled {
+            Err("it has no final report yet")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A turn without a time is no older than its session.
+    pub(crate) fn is_late_enough(&self, session: &Session, turn: &TurnHead) -> bool {
+        turn.at.or(session.started_at).is_some_and(|at| at >= self.terms.since)
+    }
+}
+
+impl Capture<'_> {
+    /// The grants in force, one for each harness at most.
+    pub fn grants(&self) -> Result<Vec<Grant>> {
+        Ok(self.connection.all("SELECT body FROM grants ORDER BY harness", [], |row| json_column(row, 0))?)
+    }
+
+    /// Ends a harness's grant, and says whether it had one. Its records stay.
+    pub fn revoke(&self, harness: &str) -> Result<bool> {
+        Ok(self.connection.run("DELETE FROM grants WHERE harness = ?", [harness])? > 0)
+    }
+
+    /// The grant that covers a session. It is read afresh, so that a revocation stops a run.
+    pub fn grant_for(&self, session: &Session) -> Result<Grant> {
+        let grant = self.grants()?.into_iter().find(|grant| grant.covers(session));
+        grant.ok_or_else(|| CaptureError::SessionNotGranted(session.session_ref.clone()))
+    }
+
+    /// Notes the first account found for a grant that has none, unless the grant has changed meanwhile.
+    pub(crate) fn pin_account(&self, grant: &Grant, account: &Account) -> Result<()> {
+        let pinned = Grant { account: Some(account.clone()), ..grant.clone() };
+        self.connection
+            .run("UPDATE grants SET body = ? WHERE body = ?", [to_json(&pinned)?, to_json(grant)?])?;
+        Ok(())
+    }
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> terret_base::Result<String> {
+    Ok(serde_json::to_string(value)?)
+}

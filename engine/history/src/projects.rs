@@ -1,0 +1,86 @@
+//! One identity for a project, whose folders and origins are aliases.
+
+use std::path::PathBuf;
+
+use rusqlite::Connection;
+use terret_base::Result;
+use terret_base::database::Query as _;
+use terret_model::ProjectRef;
+
+use crate::{FoundProject, History, Place};
+
+/// A project that the base knows.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Project {
+    /// What a hub may know of it.
+    pub reference: ProjectRef,
+    /// The folder in which it was last seen.
+    pub folder: PathBuf,
+}
+
+impl History {
+    /// The project at a place, if the base knows it.
+    pub fn find_project(&self, place: &Place) -> Result<Option<Project>> {
+        find(&self.connection, place)?.map(|id| self.project(&id)).transpose()
+    }
+
+    /// The project at a place, which is given an identity if it has none.
+    pub fn ensure_project(&mut self, place: &Place) -> Result<Project> {
+        let transaction = self.connection.transaction()?;
+        let id = ensure(&transaction, place)?;
+        transaction.commit()?;
+        self.project(&id)
+    }
+
+    /// The projects that have sessions, the busiest first.
+    pub fn busy_projects(&self) -> Result<Vec<FoundProject>> {
+        let sql =
+            "SELECT folder, count(*) FROM projects JOIN sessions ON project = projects.id WHERE turns > 0
+                   GROUP BY projects.id ORDER BY 2 DESC, 1";
+        self.connection.all(sql, [], |row| {
+            Ok(FoundProject { folder: row.get::<_, String>(0)?.into(), sessions: row.get(1)? })
+        })
+    }
+
+    /// The project with an id that this history gave out.
+    pub fn project(&self, id: &str) -> Result<Project> {
+        let sql = "SELECT label, folder, (SELECT min(alias) FROM project_aliases WHERE project = ?1 AND kind = 'origin')
+                   FROM projects WHERE id = ?1";
+        let found = self.connection.first(sql, [id], |row| {
+            let reference = ProjectRef { id: id.to_owned(), label: row.get(0)?, origin_hash: row.get(2)? };
+            Ok(Project { reference, folder: row.get::<_, String>(1)?.into() })
+        })?;
+        Ok(found.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+    }
+}
+
+fn find(connection: &Connection, place: &Place) -> Result<Option<String>> {
+    let by_alias = |kind: &str, alias: &str| {
+        let sql = "SELECT project FROM project_aliases WHERE kind = ? AND alias = ?";
+        connection.first(sql, [kind, alias], |row| row.get::<_, String>(0))
+    };
+    let by_folder = by_alias("folder", &place.root.to_string_lossy())?;
+    let Some(origin) = &place.origin else { return Ok(by_folder) };
+    // A folder that gains a remote stays its project. One whose remote is another's has been reused,
+    // and must inherit neither the memory nor the grant of what was there before.
+    let has_origin = "SELECT count(*) > 0 FROM project_aliases WHERE project = ? AND kind = 'origin'";
+    match by_folder {
+        Some(id) if !connection.value::<bool>(has_origin, [&id])? => Ok(Some(id)),
+        _ => by_alias("origin", origin),
+    }
+}
+
+pub(crate) fn ensure(connection: &Connection, place: &Place) -> Result<String> {
+    let id = find(connection, place)?.unwrap_or_else(|| uuid::Uuid::new_v4().simple().to_string());
+    let (folder, exists) = (place.root.to_string_lossy(), place.root.exists());
+    connection.run(
+        "INSERT INTO projects VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET label = ?2, folder = ?3 WHERE ?4",
+        (&id, place.label(), &folder, exists),
+    )?;
+    connection.run("INSERT OR REPLACE INTO project_aliases VALUES ('folder', ?, ?)", (&folder, &id))?;
+    if let Some(origin) = &place.origin {
+        connection.run("INSERT OR IGNORE INTO project_aliases VALUES ('origin', ?, ?)", (origin, &id))?;
+    }
+    Ok(id)
+}

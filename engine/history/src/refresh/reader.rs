@@ -1,0 +1,103 @@
+//! Reads one transcript on a worker thread, and hands it to the writer in parts.
+
+use std::io;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::SyncSender;
+
+use terret_core::{Reading, SessionInfo, Turn, TurnSink};
+use terret_text::Analyzer;
+
+use super::Job;
+use super::exclusions::Exclusions;
+use super::masked::{MaskedTurn, mask_line, stored_key};
+
+/// Nearly every session is one part. Within a part, a turn that was rewound never gets a number.
+const PART_BYTES: usize = 2 << 20;
+
+#[derive(Default)]
+pub(super) struct Part {
+    /// All that is known so far. `None` for a file that is no session, or is left out.
+    pub(super) info: Option<SessionInfo>,
+    /// Keys to mark as rewound, before the turns are stored.
+    pub(super) rewound: Vec<String>,
+    pub(super) turns: Vec<MaskedTurn>,
+    /// How the read ended, in the last part.
+    pub(super) end: Option<io::Result<Reading>>,
+}
+
+pub(super) fn read(job: &Job, exclusions: &Exclusions, analyzer: &mut Analyzer, parts: &SyncSender<Part>) {
+    let mut sink =
+        Sink { job, exclusions, analyzer, parts, part: Part::default(), weight: 0, state: State::Wanted };
+    let result =
+        catch_unwind(AssertUnwindSafe(|| job.source.read(&job.transcript, job.cursor.as_deref(), &mut sink)));
+    let mut result = result.unwrap_or_else(|_| Err(io::Error::other("the adapter failed on this file")));
+    if let (State::Excluded, Ok(reading)) = (sink.state, &mut result) {
+        reading.cursor = None;
+    }
+    sink.part.end = Some(result);
+    sink.send();
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Wanted,
+    Excluded,
+    /// The writer has stopped listening.
+    Abandoned,
+}
+
+struct Sink<'a> {
+    job: &'a Job<'a>,
+    exclusions: &'a Exclusions<'a>,
+    analyzer: &'a mut Analyzer,
+    parts: &'a SyncSender<Part>,
+    part: Part,
+    weight: usize,
+    state: State,
+}
+
+impl Sink<'_> {
+    fn send(&mut self) {
+        let next = Part { info: self.part.info.clone(), ..Part::default() };
+        self.weight = 0;
+        if self.parts.send(std::mem::replace(&mut self.part, next)).is_err() {
+            self.state = State::Abandoned;
+        }
+    }
+}
+
+impl TurnSink for Sink<'_> {
+    fn session(&mut self, mut info: SessionInfo) -> ControlFlow<()> {
+        if self.exclusions.covers_session(&info) {
+            (self.state, self.part) = (State::Excluded, Part::default());
+        }
+        if self.state != State::Wanted {
+            return ControlFlow::Break(());
+        }
+        info.title.iter_mut().chain(&mut info.branch).for_each(mask_line);
+        self.part.info.get_or_insert_default().merge(info);
+        ControlFlow::Continue(())
+    }
+
+    fn turn(&mut self, turn: Turn) {
+        if self.state != State::Wanted {
+            return;
+        }
+        let turn = MaskedTurn::new(self.job.harness, turn, self.analyzer);
+        self.weight += turn.weight();
+        match self.part.turns.iter_mut().rfind(|earlier| earlier.key == turn.key) {
+            Some(earlier) => *earlier = turn,
+            None => self.part.turns.push(turn),
+        }
+        if self.weight > PART_BYTES {
+            self.send();
+        }
+    }
+
+    fn rewind(&mut self, key: &str) {
+        let key = stored_key(self.job.harness, key);
+        self.part.turns.retain(|turn| turn.key != key);
+        self.part.rewound.push(key);
+    }
+}

@@ -1,0 +1,88 @@
+/// Times are microseconds since the Unix epoch.
+pub(crate) const MIGRATIONS: &[&str] = &["
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+
+    CREATE TABLE projects (id TEXT PRIMARY KEY, label TEXT NOT NULL, folder TEXT NOT NULL) STRICT;
+
+    -- kind is 'folder' (a physical path) or 'origin' (the hash of a git origin).
+    CREATE TABLE project_aliases (
+        kind TEXT NOT NULL,
+        alias TEXT NOT NULL,
+        project TEXT NOT NULL REFERENCES projects,
+        PRIMARY KEY (kind, alias)
+    ) STRICT;
+
+    -- The four counts and last_at sum up the turns that stand; opening is the first line of the first.
+    CREATE TABLE sessions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        ref TEXT NOT NULL UNIQUE,
+        harness TEXT NOT NULL,
+        native_id TEXT NOT NULL,
+        project TEXT REFERENCES projects,
+        cwd TEXT,
+        branch TEXT,
+        title TEXT,
+        opening TEXT,
+        parent_ref TEXT,
+        headless INTEGER NOT NULL DEFAULT 0,
+        started_at INTEGER,
+        last_at INTEGER,
+        turns INTEGER NOT NULL DEFAULT 0,
+        last_turn INTEGER NOT NULL DEFAULT 0,
+        words INTEGER NOT NULL DEFAULT 0,
+        passages INTEGER NOT NULL DEFAULT 0
+    ) STRICT;
+    CREATE INDEX sessions_by_parent ON sessions (parent_ref) WHERE parent_ref IS NOT NULL;
+
+    -- id is a hash, so that a transcript that is left out leaves no name here.
+    CREATE TABLE transcripts (
+        id TEXT PRIMARY KEY,
+        session INTEGER REFERENCES sessions ON DELETE CASCADE,
+        stamp TEXT NOT NULL,
+        parser_version INTEGER NOT NULL,
+        cursor TEXT,
+        problem TEXT
+    ) STRICT;
+
+    -- key hashes the adapter's key and digest what was said. first_word places the turn in the index.
+    CREATE TABLE turns (
+        id INTEGER PRIMARY KEY,
+        key TEXT NOT NULL UNIQUE,
+        session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        transcript TEXT NOT NULL,
+        maybe_copy INTEGER NOT NULL,
+        rewound INTEGER NOT NULL,
+        complete INTEGER NOT NULL,
+        at INTEGER,
+        reported_at INTEGER,
+        digest TEXT NOT NULL,
+        asked_bytes INTEGER NOT NULL,
+        report_bytes INTEGER NOT NULL,
+        answers INTEGER NOT NULL,
+        first_word INTEGER NOT NULL,
+        words INTEGER NOT NULL,
+        passages INTEGER NOT NULL,
+        UNIQUE (session, number)
+    ) STRICT;
+    CREATE INDEX turns_by_word ON turns (session, first_word + words);
+
+    -- All of it is masked. details is JSON: answers, model, branch, files, commands, usage.
+    CREATE TABLE turn_texts (
+        turn INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE,
+        user TEXT NOT NULL,
+        assistant TEXT NOT NULL,
+        details TEXT NOT NULL
+    ) STRICT;
+
+    CREATE VIRTUAL TABLE passages USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
+    INSERT INTO passages (passages, rank) VALUES ('hashsize', 16777216);
+"];
+
+pub(crate) fn to_time(microseconds: Option<i64>) -> Option<jiff::Timestamp> {
+    jiff::Timestamp::from_microsecond(microseconds?).ok()
+}
+
+pub(crate) fn from_time(time: Option<jiff::Timestamp>) -> Option<i64> {
+    time.map(jiff::Timestamp::as_microsecond)
+}

@@ -1,0 +1,197 @@
+//! Works out every file's new text in memory.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use similar::TextDiff;
+use terret_base::Home;
+use terret_base::files::physical;
+use terret_core::edit::Change;
+
+use crate::journal::{Claim, FileFacts, Journal};
+use crate::{InstallError, Installer, Result, target};
+
+/// Whether to put terret in or take it out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// Put it in, or bring it up to date.
+    Install,
+    /// Take it out.
+    Uninstall,
+}
+
+/// What happens to a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Action {
+    /// It is made.
+    Create,
+    /// It is changed.
+    Update,
+    /// It is deleted.
+    Remove,
+}
+
+/// One harness's change to one file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FileChange {
+    /// The harness's id.
+    pub harness: String,
+    /// The file, as the harness names it.
+    pub path: PathBuf,
+    /// What happens to it.
+    pub action: Action,
+    /// terret's own lines, each after `+`, `-` or a space. No line of the user's is in it.
+    pub diff: String,
+}
+
+/// What a run changes.
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// The changes, in order.
+    pub changes: Vec<FileChange>,
+    /// Files of terret's that the user has edited, and that are therefore left alone.
+    pub kept: Vec<PathBuf>,
+    pub(crate) files: BTreeMap<PathBuf, File>,
+    pub(crate) lock_folders: BTreeSet<PathBuf>,
+    pub(crate) journal_before: Journal,
+    pub(crate) journal: Journal,
+}
+
+/// A file before and after. `None` is a file that does not exist.
+#[derive(Debug)]
+pub(crate) struct File {
+    pub(crate) before: Option<String>,
+    pub(crate) after: Option<String>,
+    facts: FileFacts,
+}
+
+impl Plan {
+    pub(crate) fn is_noop(&self) -> bool {
+        self.changes.is_empty() && self.journal == self.journal_before
+    }
+}
+
+pub(crate) fn make(installer: &Installer, goal: Goal, journal: Journal) -> Result<Plan> {
+    let mut plan = Plan { journal_before: journal.clone(), journal, ..Plan::default() };
+    for home in installer.homes {
+        let wanted = claims(installer, home);
+        let is_replaced = |claim: &mut Claim| {
+            let is_own = claim.base == installer.base.path() && claim.harness == home.harness.id();
+            // One harness can be wired in several homes. Uninstalling takes it out of all.
+            is_own && (goal == Goal::Uninstall || claim.home == home.installation.home)
+        };
+        let mut released: Vec<Claim> = plan.journal.claims.extract_if(.., is_replaced).collect();
+        match goal {
+            Goal::Install => {
+                wanted.iter().try_for_each(|claim| plan.edit(claim, Goal::Install))?;
+                plan.journal.claims.extend(wanted);
+            }
+            // Our parts can be recognised without the journal too.
+            Goal::Uninstall => released.extend(wanted),
+        }
+        for claim in &released {
+            if !plan.journal.claims.iter().any(|other| other.is_same_part(claim)) {
+                plan.edit(claim, Goal::Uninstall)?;
+            }
+        }
+    }
+    plan.update_journal();
+    Ok(plan)
+}
+
+fn claims(installer: &Installer, home: &Home) -> Vec<Claim> {
+    let edits = home
+        .harness
+        .config()
+        .map(|config| config.edits(installer.host, &home.installation, installer.wiring));
+    let claim = |edit: terret_core::Edit| Claim {
+        base: installer.base.path().to_owned(),
+        harness: home.harness.id().to_owned(),
+        home: home.installation.home.clone(),
+        program: installer.wiring.program.clone(),
+        file: physical(&edit.path),
+        edit,
+    };
+    edits.into_iter().flatten().map(claim).collect()
+}
+
+impl Plan {
+    fn edit(&mut self, claim: &Claim, goal: Goal) -> Result<()> {
+        let (path, change) = (&claim.edit.path, &claim.edit.change);
+        let refused = |cause| InstallError::Edit { path: path.clone(), cause };
+        self.lock_folders.extend(claim.edit.lock_folder.clone());
+        let file = self.file(claim)?;
+        let old = file.after.clone().unwrap_or_default();
+        let new = match goal {
+            Goal::Install => change.apply(&old, &mut file.facts.traces),
+            Goal::Uninstall => change.remove(&old, &mut file.facts.traces),
+        }
+        .map_err(refused)?;
+        if new == old {
+            if change.is_edited_by_user(&old) && !self.kept.contains(path) {
+                self.kept.push(path.clone());
+            }
+            return Ok(());
+        }
+
+        target::check_replaceable(&claim.file, path)?;
+        let diff = diff(&change.own_lines(&old).map_err(refused)?, &change.own_lines(&new).map_err(refused)?);
+        let action = match &file.after {
+            None => Action::Create,
+            Some(_) if new.is_empty() && file.facts.created => Action::Remove,
+            Some(_) => Action::Update,
+        };
+        file.after = (action != Action::Remove).then_some(new);
+        self.changes.push(FileChange { harness: claim.harness.clone(), path: path.clone(), action, diff });
+        Ok(())
+    }
+
+    /// Two harnesses may link to one file, so files are known by their physical paths.
+    fn file(&mut self, claim: &Claim) -> Result<&mut File> {
+        use std::collections::btree_map::Entry::{Occupied, Vacant};
+        let slot = match self.files.entry(claim.file.clone()) {
+            Occupied(known) => return Ok(known.into_mut()),
+            Vacant(slot) => slot,
+        };
+        let before = target::read(&claim.file, &claim.edit.path)?;
+        let facts = match (&before, self.journal.files.get(&claim.file)) {
+            (None, _) => FileFacts { created: true, ..FileFacts::default() },
+            (Some(_), Some(known)) => known.clone(),
+            (Some(text), None) => {
+                let is_own_document =
+                    matches!(claim.edit.change, Change::Document { .. }) && !text.is_empty();
+                FileFacts { created: is_own_document, ..FileFacts::default() }
+            }
+        };
+        Ok(slot.insert(File { after: before.clone(), before, facts }))
+    }
+
+    fn update_journal(&mut self) {
+        for (path, file) in &self.files {
+            self.journal.files.insert(path.clone(), file.facts.clone());
+            if file.before.is_none() && file.after.is_some() {
+                self.journal.folders.extend(missing_folders(path));
+            }
+        }
+        let Journal { claims, files, folders } = &mut self.journal;
+        claims.sort_by(|a, b| (&a.base, &a.harness, &a.file).cmp(&(&b.base, &b.harness, &b.file)));
+        files.retain(|path, _| claims.iter().any(|claim| claim.file == *path));
+        folders.retain(|folder| claims.iter().any(|claim| claim.file.starts_with(folder)));
+    }
+}
+
+/// The folders above a file that do not exist, innermost first.
+pub(crate) fn missing_folders(file: &Path) -> Vec<PathBuf> {
+    file.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Into::into).collect()
+}
+
+fn diff(old: &str, new: &str) -> String {
+    let diff = TextDiff::from_lines(old, new);
+    diff.iter_all_changes()
+        .map(|line| format!("{}{}\n", line.tag(), line.value().trim_end_matches('\n')))
+        .collect()
+}

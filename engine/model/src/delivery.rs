@@ -1,0 +1,73 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+use crate::{Payload, Role};
+
+/// A payload in the envelope that terret adds from history. It holds no session text and no path.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Delivery {
+    /// The payload.
+    pub payload: Payload,
+    /// The session's project, if it has one.
+    pub project: Option<ProjectRef>,
+    /// The range's turns.
+    pub turns: Vec<TurnRef>,
+    /// The packet's messages, which are all that the payload may cite.
+    pub messages: Vec<MessageRef>,
+}
+
+impl Delivery {
+    /// Names this payload for these turns. The same payload again has the same digest.
+    pub fn digest(&self) -> String {
+        let keys: Vec<&str> = self.turns.iter().map(|turn| turn.key.as_str()).collect();
+        hex::encode(Sha256::digest(serde_json::json!([self.payload, keys]).to_string()))
+    }
+}
+
+/// What a hub may know of a project.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProjectRef {
+    /// Its opaque id.
+    pub id: String,
+    /// Its short name.
+    pub label: String,
+    /// A hash of its git origin, by which machines match projects.
+    pub origin_hash: Option<String>,
+}
+
+/// A turn of a range.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TurnRef {
+    /// Its number in the session, on the machine that captured it.
+    pub turn: u32,
+    /// Its identity.
+    pub key: String,
+    /// A hash of what it said when it was captured.
+    pub digest: String,
+}
+
+/// A message of a packet, without its text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MessageRef {
+    /// Its turn.
+    pub turn: u32,
+    /// Who said it.
+    pub role: Role,
+    /// When, if that was recorded.
+    pub at: Option<Timestamp>,
+    /// Its opaque id.
+    pub locator: String,
+}
+
+/// A hub's acknowledgement of one payload.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Receipt {
+    /// Its id.
+    pub receipt_id: String,
+    /// The [`Delivery::digest`] of what was accepted.
+    pub digest: String,
+}

@@ -1,0 +1,17 @@
+//! Payloads and records, and the rules that a payload must meet. Clients and hubs share them.
+
+mod delivery;
+mod parse;
+mod payload;
+mod record;
+mod schema;
+mod validate;
+mod words;
+
+pub use delivery::{Delivery, MessageRef, ProjectRef, Receipt, TurnRef};
+pub use parse::{PAYLOAD_BYTES, Range};
+pub use payload::{Citation, Episode, Evidence, PAYLOAD_VERSION, Payload};
+pub use record::{FileSource, Record, Source, TurnSource};
+pub use schema::{answer_schema, payload_schema};
+pub use validate::{Invalid, Problem, check_statement};
+pub use words::{Area, Attribution, Confidence, ExcerptMode, Kind, Origin, Role, Stage, Status};

@@ -1,0 +1,14 @@
+//! Finds and masks secrets, and notices other text that must not leave a machine.
+//!
+//! It goes by shape and by neighbouring words, so it is best effort.
+//!
+//! ```
+//! assert_eq!(terret_redact::mask("export DB_PASSWORD=plum-47"), "export DB_PASSWORD=[redacted]");
+//! ```
+
+mod private;
+mod rules;
+mod secrets;
+
+pub use private::{has_absolute_path, has_code_block, has_email_address};
+pub use secrets::{has_secret, mask};

@@ -1,0 +1,166 @@
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use aho_corasick::AhoCorasick;
+use regex::Regex;
+
+use crate::rules::RULES;
+
+const MASK: &str = "[redacted]";
+
+/// A longer value is not searched a second time, which keeps the scan linear.
+const RESCAN_LIMIT: usize = 512;
+
+/// Most text holds no keyword, and a short run needs few rules, so each is compiled on first use.
+struct Scanner {
+    keywords: AhoCorasick,
+    rule_of_keyword: Vec<usize>,
+    patterns: Vec<OnceLock<Regex>>,
+}
+
+static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
+    let pairs = RULES
+        .iter()
+        .enumerate()
+        .flat_map(|(index, rule)| rule.keywords.iter().map(move |word| (*word, index)));
+    let (keywords, rule_of_keyword): (Vec<&str>, Vec<usize>) = pairs.unzip();
+    let keywords =
+        AhoCorasick::builder().ascii_case_insensitive(true).build(keywords).expect("a few short keywords");
+    Scanner { keywords, rule_of_keyword, patterns: RULES.iter().map(|_| OnceLock::new()).collect() }
+});
+
+/// Where the secrets are, in order of their starts. They may overlap.
+fn find(text: &str) -> Vec<Range<usize>> {
+    let mut applies = [false; RULES.len()];
+    for hit in SCANNER.keywords.find_overlapping_iter(text) {
+        applies[SCANNER.rule_of_keyword[hit.pattern().as_usize()]] = true;
+    }
+    let mut found = Vec::new();
+    for (index, rule) in RULES.iter().enumerate().filter(|(index, _)| applies[*index]) {
+        let pattern = SCANNER.patterns[index]
+            .get_or_init(|| Regex::new(rule.pattern).expect("tests compile every rule"));
+        let mut from = 0;
+        while let Some(captures) = pattern.captures_at(text, from) {
+            let Some(value) = captures.iter().flatten().last() else { break };
+            let before = &text[captures.get_match().start()..value.start()];
+            if !value.as_str().starts_with(MASK) && (rule.is_secret)(before, value.as_str()) {
+                found.push(value.range());
+                from = value.end();
+            } else {
+                // What was no secret may hold one: `cache_key: password=…`.
+                from =
+                    if before.is_empty() || value.len() > RESCAN_LIMIT { value.end() } else { value.start() };
+            }
+        }
+    }
+    found.sort_by_key(|range| range.start);
+    found
+}
+
+/// Whether [`mask`] would change the text.
+pub fn has_secret(text: &str) -> bool {
+    !find(text).is_empty()
+}
+
+/// The text with each secret replaced by `[redacted]`.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    let found = find(text);
+    if found.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+    for secret in found {
+        if secret.start >= copied {
+            masked.extend([&text[copied..secret.start], MASK]);
+        }
+        copied = copied.max(secret.end);
+    }
+    masked.push_str(&text[copied..]);
+    Cow::Owned(masked)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_masked_and_their_surroundings_kept() {
+        // Keys are put together here, so that no scanner takes this file for a leak.
+        let key = |prefix: &str, length: usize| {
+            format!("{prefix}{}", &"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7".repeat(4)[..length])
+        };
+        let secrets = [
+            ("use § now", key("sk-ant-api03-", 60)),
+            ("(§)", key("sk-proj-", 48)),
+            ("密钥§。", key("ghp_", 36)),
+            ("§", key("github_pat_", 82)),
+            ("§", key("xoxb-1234-", 24)),
+            ("§", key("sk_live_", 24)),
+            ("§", key("AIza", 35)),
+            ("id §.", format!("AKIA{}", "Q7".repeat(8))),
+            ("§", format!("{}.{}.{}", key("eyJ", 17), key("eyJ", 30), key("", 43))),
+            (
+                "a\n§\nb",
+                format!("-----BEGIN RSA {0}-----\n{1}\n-----END RSA {0}-----", "PRIVATE KEY", key("", 64)),
+            ),
+            ("cut off: §", format!("-----BEGIN {}-----\n{}\n{}", "PRIVATE KEY", key("", 64), key("", 20))),
+            ("export DB_PASSWORD=§ && run", "plum-47-canary".into()),
+            ("PGPASSWORD=§ psql", "hunter".into()),
+            ("DB_PASS='§'", "two words".into()),
+            (r#"{"apiKey": "§", "n": 1}"#, "plum47canary".into()),
+            (r#"{\"password\":\"§\"}"#, "plum47canary".into()),
+            ("client_secret: §\nnext: 1", "plum-47-canary".into()),
+            ("db:\n  password: §\n", "swordfish".into()),
+            ("password=§", "swordfish".into()),
+            ("AWS_SECRET_ACCESS_KEY = §", key("", 30) + "/+x"),
+            ("STRIPE_KEY=§", key("", 24)),
+            ("cache_key: password=§", "plum47".into()),
+            ("postgres://app:§@db/x", "plum-47-canary".into()),
+            ("redis://:§@cache:6379", "p@ss/w0rd".replace('/', "%2F")),
+            ("https://x.test/?access_token=§&page=2", key("", 20)),
+            ("curl -H 'Authorization: Bearer §' x", key("", 24)),
+            ("Authorization: Basic §", "YWRtaW46aHVudGVy".into()),
+            ("curl -u admin:§ https://x.test", "hunter2".into()),
+            ("login --password § --verbose", "hunter2".into()),
+            ("mysql -u root -p§ shop", "hunter2".into()),
+            ("The password is §.", "plum-47-canary".into()),
+            ("the password for staging is `§`", "correct horse".into()),
+            ("my API key is §, thanks", key("", 20)),
+        ];
+        for (template, secret) in secrets {
+            let masked = mask(&template.replace('§', &secret)).into_owned();
+            assert_eq!(masked, template.replace('§', MASK));
+            assert!(!has_secret(&masked), "masking is not stable: {masked}");
+        }
+    }
+
+    #[test]
+    fn look_alikes_stay() {
+        for text in [
+            "commit dc14c4f0ff3920b7dcd6ac6961d75a9913a1a2d2 and 01a2ac96-464a-7af3-87bd-667d1ce261d9",
+            "the task-list-with-a-very-long-name-2024 and risk-assessment-for-the-next-quarter",
+            "max_tokens = 4096, token_limit: 12000, \"input_tokens\": 123456789",
+            "password: String, token: Option<String>, secret: &str",
+            "let token = lexer.next_token(); password = form.password",
+            "API_KEY=$API_KEY TOKEN=${TOKEN} PASSWORD=<your-password> SECRET={{ vault.secret }}",
+            "api_key = os.environ[\"API_KEY\"]",
+            "The password is required. The token is expired, and the secret is base64-encoded.",
+            "Password: must be rotated every month",
+            "key: value, primary_key = id, cache_key = user-42",
+            "https://example.com:8080/a@b and git@example.com:acme/app.git",
+            "use Bearer authentication; Authorization: Bearer <token>",
+            "tests pass: 12345678, PWD=/home/dev, bypass=enabled123",
+            "mkdir -p build; docker run -u 1000:1000 app",
+        ] {
+            assert_eq!(mask(text), text);
+        }
+    }
+
+    #[test]
+    fn every_rule_compiles() {
+        for rule in RULES {
+            Regex::new(rule.pattern).unwrap();
+        }
+    }
+}

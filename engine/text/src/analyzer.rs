@@ -1,0 +1,158 @@
+use std::collections::HashMap;
+use std::ops::Range;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization as _;
+
+const PASSAGE_WORDS: usize = 60;
+
+/// A longer word is indexed by its start.
+const TERM_CHARACTERS: usize = 64;
+
+/// Stemming is most of the cost of indexing, and a few thousand words are most of any text.
+const CACHED_WORDS: usize = 50_000;
+
+/// Scripts that are written without spaces. Each character is a word, and pairs are terms too.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FFFF}')
+}
+
+fn is_accent(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36F}')
+}
+
+/// Where the words are: runs of letters and digits.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut characters = text.char_indices().peekable();
+    std::iter::from_fn(move || {
+        let (start, first) = characters.find(|(_, c)| c.is_alphanumeric())?;
+        if !is_unspaced(first) {
+            while characters
+                .next_if(|&(_, c)| (c.is_alphanumeric() && !is_unspaced(c)) || is_accent(c))
+                .is_some()
+            {}
+        }
+        Some(start..characters.peek().map_or(text.len(), |(end, _)| *end))
+    })
+}
+
+/// This word and the next, if both are characters of an unspaced script.
+pub(crate) fn unspaced_pair<'a>(text: &'a str, word: &Range<usize>) -> Option<&'a str> {
+    let is_letter = |c: &char| is_unspaced(*c) && c.is_alphanumeric();
+    let mut characters = text[word.start..].chars();
+    let (_, next) = (characters.next().filter(is_letter)?, characters.next().filter(is_letter)?);
+    Some(&text[word.start..word.end + next.len_utf8()])
+}
+
+/// A part of a message that is indexed as one row.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Passage {
+    /// Its bytes in the message.
+    pub range: Range<usize>,
+    /// How many words it has.
+    pub words: usize,
+    /// Its terms, each followed by a space.
+    pub terms: String,
+}
+
+/// Turns words into terms: lower case, without accents, stemmed.
+pub struct Analyzer {
+    stemmer: Stemmer,
+    cache: HashMap<Box<str>, Box<str>>,
+}
+
+impl Default for Analyzer {
+    fn default() -> Self {
+        Self { stemmer: Stemmer::create(Algorithm::English), cache: HashMap::new() }
+    }
+}
+
+impl Analyzer {
+    /// Cuts a message into equal passages of at most 60 words.
+    pub fn passages(&mut self, text: &str) -> Vec<Passage> {
+        let words: Vec<_> = words(text).collect();
+        let size = words.len().div_ceil(words.len().div_ceil(PASSAGE_WORDS).max(1)).max(1);
+        let passage = |words: &[Range<usize>]| {
+            let range = words[0].start..words[words.len() - 1].end;
+            let mut terms = String::with_capacity(range.len() + 1);
+            words.iter().for_each(|word| self.push_terms(text, word, &mut terms));
+            Passage { range, words: words.len(), terms }
+        };
+        words.chunks(size).map(passage).collect()
+    }
+
+    /// All the terms of a text, each followed by a space.
+    pub fn terms(&mut self, text: &str) -> String {
+        let mut terms = String::new();
+        words(text).for_each(|word| self.push_terms(text, &word, &mut terms));
+        terms
+    }
+
+    /// Appends the terms under which one word is found: itself, and its camelCase parts or its pair.
+    pub(crate) fn push_terms(&mut self, text: &str, word: &Range<usize>, terms: &mut String) {
+        let spelling = &text[word.clone()];
+        if let Some(known) = self.cache.get(spelling) {
+            terms.push_str(known);
+        } else {
+            let is_short = spelling.len() <= TERM_CHARACTERS;
+            let parts = if is_short { camel_case_parts(spelling) } else { Vec::new() };
+            let own: String =
+                std::iter::once(spelling).chain(parts).map(|part| self.term(part) + " ").collect();
+            terms.push_str(&own);
+            if is_short && self.cache.len() < CACHED_WORDS {
+                self.cache.insert(spelling.into(), own.into());
+            }
+        }
+        if let Some(pair) = unspaced_pair(text, word) {
+            terms.extend([pair, " "]);
+        }
+    }
+
+    pub(crate) fn term(&self, word: &str) -> String {
+        if word.starts_with(is_unspaced) {
+            return word.to_owned();
+        }
+        // Decomposing can bring out signs and spaces (½, ﷺ), which must not split or quote a term.
+        let plain =
+            word.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).take(TERM_CHARACTERS);
+        self.stemmer.stem(&plain.collect::<String>()).into_owned()
+    }
+}
+
+/// `parseHTTPHeader` gives `parse`, `HTTP` and `Header`. A word of one part gives nothing.
+fn camel_case_parts(word: &str) -> Vec<&str> {
+    let bytes = word.as_bytes();
+    let starts_part = |&at: &usize| {
+        let before_lower_case = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase) && bytes.len() > at + 2;
+        bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || before_lower_case)
+    };
+    let bounds: Vec<usize> =
+        [0].into_iter().chain((1..bytes.len()).filter(starts_part)).chain([bytes.len()]).collect();
+    if bounds.len() == 2 {
+        Vec::new()
+    } else {
+        bounds.windows(2).map(|part| &word[part[0]..part[1]]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terms_cover_names_accents_and_unspaced_scripts() {
+        let terms = |text| Analyzer::default().terms(text);
+        assert_eq!(terms("Retrying src/db_pool.rs"), "retri src db pool rs ");
+        assert_eq!(terms("parseHTTPHeader URLs"), "parsehttphead pars http header url ");
+        assert_eq!(terms("Café cafe\u{301} ＡＢ"), "cafe cafe ab ");
+        assert_eq!(terms("用Redis缓存。了"), "用 redi 缓 缓存 存 了 ");
+    }
+
+    #[test]
+    fn passages_are_of_equal_size() {
+        let sizes = |count| {
+            Analyzer::default().passages(&"word ".repeat(count)).iter().map(|p| p.words).collect::<Vec<_>>()
+        };
+        assert_eq!((sizes(0), sizes(60), sizes(62)), (vec![], vec![60], vec![31, 31]));
+    }
+}

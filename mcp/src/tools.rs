@@ -1,0 +1,86 @@
+//! The tools and their arguments.
+//!
+//! The schemas are written out, flat and with one type for each field: derived ones use `$ref` and type
+//! lists, and a provider that rejects one tool fails every request that the user makes.
+
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use terret_context::{Budget, REFERENCE_LIMIT};
+
+const GET_WORK_CONTEXT: &str = "get_work_context";
+const INSPECT_CONTEXT_EVIDENCE: &str = "inspect_context_evidence";
+
+pub(crate) fn list() -> Vec<Tool> {
+    let budget = json!({
+        "type": "integer",
+        "description": format!("The most tokens to return, {} to {}. Usually left out.", Budget::MIN, Budget::MAX),
+    });
+    let question = json!({
+        "type": "string",
+        "description": "A short question that names the feature, file, library or error. No code or secrets.",
+    });
+    let references = json!({
+        "type": "array",
+        "items": { "type": "string" },
+        "description": format!("Up to {REFERENCE_LIMIT} references from {GET_WORK_CONTEXT}."),
+    });
+    vec![
+        read_only(
+            GET_WORK_CONTEXT,
+            "Recall what was decided, tried or ruled out in this project's earlier sessions, with any coding agent. \
+             Returns records and past turns, each with its harness, date and reference. Call it before real work and \
+             at each new topic.",
+            json!({ "type": "object", "properties": { "question": question, "budget": budget }, "required": ["question"] }),
+        ),
+        read_only(
+            INSPECT_CONTEXT_EVIDENCE,
+            "Check a recalled item before relying on it. Returns a record with the turns that it came from, or a \
+             past turn with its neighbours.",
+            json!({ "type": "object", "properties": { "references": references, "budget": budget }, "required": ["references"] }),
+        ),
+    ]
+}
+
+fn read_only(name: &'static str, description: &'static str, schema: Value) -> Tool {
+    Tool::new(name, description, rmcp::model::object(schema))
+        .annotate(ToolAnnotations::new().read_only(true).open_world(false))
+}
+
+pub(crate) enum Call {
+    Context(Question),
+    Inspect(References),
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Question {
+    pub(crate) question: String,
+    pub(crate) budget: Option<usize>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct References {
+    pub(crate) references: Vec<String>,
+    pub(crate) budget: Option<usize>,
+}
+
+impl Call {
+    /// `None` for an unknown tool.
+    pub(crate) fn parse(name: &str, arguments: JsonObject) -> Option<Result<Self, String>> {
+        match name {
+            GET_WORK_CONTEXT => Some(parse(arguments).map(Self::Context)),
+            INSPECT_CONTEXT_EVIDENCE => Some(parse(arguments).map(Self::Inspect)),
+            _ => None,
+        }
+    }
+}
+
+fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, String> {
+    serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|error| {
+        match error.path().iter().next() {
+            Some(field) => format!("the argument `{field}` does not match the tool's schema"),
+            None => format!("the arguments do not match the tool's schema: {}", error.inner()),
+        }
+    })
+}
