@@ -11,8 +11,8 @@ pub trait ConfigWriter: Send + Sync {
     /// What the user still has to do once the edits are made, a sentence each.
     fn next_steps(&self, wiring: &Wiring) -> Vec<String>;
 
-    /// A command with which the user can see that the harness has the server.
-    fn check_command(&self, wiring: &Wiring) -> String;
+    /// One way for the user to see that the harness has the server.
+    fn how_to_check(&self, wiring: &Wiring) -> String;
 }
 
 /// What is to be wired, in terms that name no harness.

@@ -36,7 +36,7 @@ impl ConfigWriter for Config {
         ]
     }
 
-    fn check_command(&self, wiring: &Wiring) -> String {
-        format!("claude mcp get {}", wiring.name)
+    fn how_to_check(&self, wiring: &Wiring) -> String {
+        format!("`claude mcp get {}` says Connected, in a folder that Claude Code trusts.", wiring.name)
     }
 }

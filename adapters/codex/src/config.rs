@@ -27,8 +27,8 @@ impl ConfigWriter for Config {
         vec!["Restart Codex, which reads its config when it starts.".into()]
     }
 
-    fn check_command(&self, wiring: &Wiring) -> String {
-        format!("codex mcp get {}", wiring.name)
+    fn how_to_check(&self, wiring: &Wiring) -> String {
+        format!("`codex mcp get {}` shows the entry.", wiring.name)
     }
 }
 

@@ -122,7 +122,7 @@ pub(super) fn next_steps(app: &App, homes: &[Home], wiring: &Wiring) -> io::Resu
         app.out.blank()?;
         app.out.line(Line::of(BOLD, format!("Left to do in {}", harness.name())))?;
         config.next_steps(wiring).iter().try_for_each(|step| app.out.line(format!("  {step}")))?;
-        app.out.line(format!("  To check: {}", config.check_command(wiring)))?;
+        app.out.line(format!("  To check: {}", config.how_to_check(wiring)))?;
     }
     Ok(())
 }

@@ -58,7 +58,7 @@ impl<'a> Capture<'a> {
             Some(agreed) => {
                 let found =
                     if agreed.label == account.label { "another key or login" } else { &account.label };
-                let cause = format!("the grant names {}, but {found} would pay now", agreed.label);
+                let cause = format!("another account would pay (granted: {}; now: {found})", agreed.label);
                 return Ok(Err(Stall::new(
                     StallKind::Account,
                     cause,

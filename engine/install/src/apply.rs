@@ -32,10 +32,7 @@ pub(crate) fn run(
         }
         Ok(plan.journal.save(folder)?)
     };
-    let Err(cause) = write_all() else {
-        remove_empty(plan.journal_before.folders.difference(&plan.journal.folders).cloned().collect());
-        return Ok(());
-    };
+    let Err(cause) = write_all() else { return Ok(()) };
 
     let mut stuck = None;
     for (path, file) in written.into_iter().rev() {
@@ -85,6 +82,11 @@ fn back_up(backups: &Path, path: &Path, text: &str) -> io::Result<()> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let backup = backups.join(format!("{}-{name}", &digest([path.as_os_str().as_encoded_bytes()])[..8]));
     Staged::new(&backup, text.as_bytes())?.commit()
+}
+
+/// Removes the folders that terret made and no longer needs.
+pub(crate) fn tidy(plan: &Plan) {
+    remove_empty(plan.journal_before.folders.difference(&plan.journal.folders).cloned().collect());
 }
 
 fn remove_empty(mut folders: Vec<PathBuf>) {

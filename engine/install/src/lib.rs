@@ -64,11 +64,17 @@ impl<'a> Installer<'a> {
         let _installing = Lock::take(&self.folder.join("lock"), || {})?;
         let mut round = 1;
         loop {
-            let _harness_locks = harness_lock::take_all(&first.lock_folders)?;
+            let harness_locks = harness_lock::take_all(&first.lock_folders)?;
             let plan = self.plan(goal)?;
             match apply::run(&plan, &self.folder, before_write) {
                 Err(InstallError::KeepsChanging(_)) if round < ROUNDS => round += 1,
-                result => return result.map(|()| plan),
+                Err(error) => return Err(error),
+                Ok(()) => {
+                    // A lock may lie in a folder that is to go.
+                    drop(harness_locks);
+                    apply::tidy(&plan);
+                    return Ok(plan);
+                }
             }
         }
     }

@@ -37,7 +37,7 @@ impl ConfigWriter for Quill {
         Vec::new()
     }
 
-    fn check_command(&self, _: &Wiring) -> String {
+    fn how_to_check(&self, _: &Wiring) -> String {
         String::new()
     }
 }

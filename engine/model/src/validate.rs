@@ -71,7 +71,7 @@ impl From<Problem> for Invalid {
 
 impl fmt::Display for Invalid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Problem::to_string).collect::<Vec<_>>().join(". "))
+        f.write_str(&self.0.iter().map(Problem::to_string).collect::<Vec<_>>().join(" | "))
     }
 }
 

@@ -9,7 +9,7 @@ macro_rules! vocabulary {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
         #[non_exhaustive]
-        #[expect(missing_docs, reason = "docs/records.md defines each word")]
+        #[expect(missing_docs, reason = "the words say it")]
         pub enum $name {
             $(#[serde(rename = $word)] $variant),+
         }

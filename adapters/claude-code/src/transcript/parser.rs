@@ -75,10 +75,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Reports the turns still held, and returns the places from which a later read can go on.
-    pub(super) fn finish(self, end: u64) -> Vec<Checkpoint<State>> {
+    pub(super) fn finish(mut self, end: u64) -> Vec<Checkpoint<State>> {
         let last = self.held.back();
         let prompt =
             last.map(|draft| draft.offset).or(self.earlier_prompt.filter(|_| self.reported.is_empty()));
+        // A link to a record from before the last prompt is a rewind, which must not pass for a mere link.
+        self.last_records.retain(|uuid| last.is_none_or(|draft| self.offsets[uuid.as_str()] >= draft.offset));
         let is_settled = last.is_none_or(Draft::is_complete);
         self.held.into_iter().for_each(|draft| self.sink.turn(draft.finish()));
 

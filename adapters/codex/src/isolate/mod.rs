@@ -103,12 +103,13 @@ async fn stored_login(launcher: Launcher<'_>, config: &UserConfig) -> Result<(St
     let job = launcher.runner.job(LOGIN_DEADLINE)?;
     let status = job.run(PrivateHome::new(launcher, &job, config)?.invoke().args(["login", "status"])).await;
     let status = status.map_err(|error| PrepareError::from(error).before_any_call())?;
-    let Some(line) =
-        status.stderr.lines().find(|line| line.starts_with("Logged in")).filter(|_| status.success)
-    else {
+    if !status.success {
         return Err(signed_out());
+    }
+    let payer = if status.stderr.contains("ChatGPT") {
+        "your ChatGPT login"
+    } else {
+        "the key stored by `codex login`"
     };
-    let payer =
-        if line.contains("ChatGPT") { "your ChatGPT login" } else { "the key stored by `codex login`" };
-    Ok((payer.to_owned(), digest([line, &config.chatgpt_account_id().unwrap_or_default()])))
+    Ok((payer.to_owned(), config.login_identity().unwrap_or_default()))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
-use terret_core::{Obstacle, PrepareError, endpoint_host};
+use terret_core::{Obstacle, PrepareError, digest, endpoint_host};
 
 /// Everything else in the file may carry instructions, tools or programs.
 const COPIED_KEYS: [&str; 9] = [
@@ -91,10 +91,10 @@ impl UserConfig {
         (self.login_file.exists() && !self.uses_keyring()).then_some(&self.login_file)
     }
 
-    /// Tells one ChatGPT account from another. No token is kept.
-    pub(super) fn chatgpt_account_id(&self) -> Option<String> {
+    /// A hash that tells one stored login from another, and survives a token's refresh.
+    pub(super) fn login_identity(&self) -> Option<String> {
         let login: Value = serde_json::from_slice(&std::fs::read(self.login_file()?).ok()?).ok()?;
-        login["tokens"]["account_id"].as_str().map(Into::into)
+        Some(digest([login["tokens"]["account_id"].as_str().or(login["OPENAI_API_KEY"].as_str())?]))
     }
 
     fn provider_id(&self) -> &str {

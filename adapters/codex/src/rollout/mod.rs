@@ -11,7 +11,7 @@ use std::io;
 use std::path::Path;
 
 use terret_core::jsonl::{Bookmark, Lines, Stop};
-use terret_core::{Discovery, Installation, Reading, SessionSource, Transcript, TurnSink};
+use terret_core::{Discovery, Installation, Reading, SessionSource, Transcript, TurnSink, digest};
 
 use self::discover::RolloutName;
 use self::parser::{Parser, State};
@@ -34,28 +34,38 @@ impl SessionSource for Rollouts {
         cursor: Option<&str>,
         sink: &mut dyn TurnSink,
     ) -> io::Result<Reading> {
-        let mut reading = Reading::default();
-        let Some(live) = thread.paths.last() else { return Ok(reading) };
-        for checkpoint in Bookmark::<State>::checkpoints(live, cursor) {
-            let lines = Lines::open(live, checkpoint.offset)?;
-            let parser = Parser::resume(thread, checkpoint.state, sink);
-            if read_live(parser, live, lines, &mut reading)? != Err(Stop::ReachesBack) {
-                return Ok(reading);
-            }
-        }
-
-        (reading.bad_records, reading.unknown_records) = (0, 0);
-        let chain = Chain::of(thread, live)?;
-        let mut parser = Parser::new(thread, sink);
-        for (path, end_ordinal) in chain.earlier {
-            if feed(&mut parser, &mut open(path)?, Some(end_ordinal), &mut reading)?.is_err() {
-                return Ok(reading);
-            }
-        }
-        parser.enter_live_file();
-        reading.whole = read_live(parser, live, open(live)?, &mut reading)?.is_ok() && chain.is_unbroken;
+        // A cursor is for the live file. It holds only while the files before that one stay as they are.
+        let earlier = thread.paths.iter().rev().skip(1);
+        let prefix =
+            digest(earlier.map(|path| std::fs::metadata(path).map_or(0, |file| file.len()).to_le_bytes()));
+        let mut reading = read_thread(thread, cursor.and_then(|cursor| cursor.strip_prefix(&prefix)), sink)?;
+        reading.cursor = reading.cursor.map(|cursor| prefix + &cursor);
         Ok(reading)
     }
+}
+
+fn read_thread(thread: &Transcript, cursor: Option<&str>, sink: &mut dyn TurnSink) -> io::Result<Reading> {
+    let mut reading = Reading::default();
+    let Some(live) = thread.paths.last() else { return Ok(reading) };
+    for checkpoint in Bookmark::<State>::checkpoints(live, cursor) {
+        let lines = Lines::open(live, checkpoint.offset)?;
+        let parser = Parser::resume(thread, checkpoint.state, sink);
+        if read_live(parser, live, lines, &mut reading)? != Err(Stop::ReachesBack) {
+            return Ok(reading);
+        }
+    }
+
+    (reading.bad_records, reading.unknown_records) = (0, 0);
+    let chain = Chain::of(thread, live)?;
+    let mut parser = Parser::new(thread, sink);
+    for (path, end_ordinal) in chain.earlier {
+        if feed(&mut parser, &mut open(path)?, Some(end_ordinal), &mut reading)?.is_err() {
+            return Ok(reading);
+        }
+    }
+    parser.enter_live_file();
+    reading.whole = read_live(parser, live, open(live)?, &mut reading)?.is_ok() && chain.is_unbroken;
+    Ok(reading)
 }
 
 /// The files that a revert left behind and that still hold the start of the thread.

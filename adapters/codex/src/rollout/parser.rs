@@ -81,8 +81,8 @@ impl<'a> Parser<'a> {
 
     /// Reports the open turn, and returns the place from which a later read can go on.
     pub(super) fn finish(mut self, end: u64) -> Option<Checkpoint<State>> {
-        if self.is_resumed {
-            // A new title may be all that changed.
+        if self.has_meta {
+            // There may be no turn to report: only the title changed, or everything was reverted.
             self.send_info().ok()?;
         }
         let checkpoint = match (&self.task, &self.open) {
@@ -90,8 +90,7 @@ impl<'a> Parser<'a> {
             _ => self.start.take(),
         };
         self.close(self.task.is_none());
-        // Until the session has been described, a later read must see its first line again.
-        checkpoint.filter(|_| self.unsent_info.is_none())
+        checkpoint
     }
 
     pub(super) fn take(&mut self, record: &Record, line: &Line) -> Result<(), Stop> {

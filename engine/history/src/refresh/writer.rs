@@ -124,10 +124,10 @@ impl<'a> Writer<'a> {
         let project = cwd.filter(|_| !has_project).map(|cwd| self.project(cwd, info)).transpose()?;
         let parent = info.parent.as_ref().map(|parent| session_ref(harness, parent));
         self.connection.run(
-            "UPDATE sessions SET project = coalesce(project, ?), cwd = coalesce(cwd, ?), branch = coalesce(branch, ?),
-                 title = coalesce(?, title), parent_ref = coalesce(?, parent_ref), headless = headless OR ?,
-                 started_at = coalesce(started_at, ?)
-             WHERE id = ?",
+            "UPDATE sessions SET project = coalesce(project, ?1), cwd = coalesce(cwd, ?2), branch = coalesce(branch, ?3),
+                 title = coalesce(?4, title), parent_ref = coalesce(?5, parent_ref), headless = headless OR ?6,
+                 started_at = coalesce(min(started_at, ?7), started_at, ?7)
+             WHERE id = ?8",
             (project, cwd, &info.branch, &info.title, parent, info.headless, from_time(info.started_at), id),
         )?;
         Ok(Some(id))

@@ -1,0 +1,84 @@
+//! terret's behaviour, through the real binary in a throwaway home.
+#![cfg(unix)]
+#![expect(clippy::unwrap_used, reason = "tests fail by panicking")]
+
+mod capture;
+mod capture_by_hand;
+mod capture_faults;
+mod claude_sessions;
+mod codex_sessions;
+mod history;
+mod install;
+mod memory;
+mod onboard;
+mod recall;
+mod search;
+mod store;
+
+use serde_json::Value;
+use terret_fixtures::TestHome;
+
+fn home() -> TestHome {
+    TestHome::new(env!("CARGO_BIN_EXE_terret"))
+}
+
+/// Every session, ordered by native id.
+fn export(home: &TestHome) -> Vec<Value> {
+    let lines = home.terret(&["history", "export"]).success().stdout;
+    let mut sessions: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    sessions.sort_by_key(|session| session["nativeId"].to_string());
+    sessions
+}
+
+/// Each session's turns as `number user → assistant`, with `(unfinished)` and `(rewound)` where they apply.
+fn outline(home: &TestHome) -> Vec<Vec<String>> {
+    let line = |turn: &Value| {
+        let flags = [(turn["complete"] == false, " (unfinished)"), (turn["rewound"] == true, " (rewound)")];
+        let flags: String = flags.iter().filter(|(applies, _)| *applies).map(|(_, flag)| *flag).collect();
+        format!("{} {} → {}{flags}", turn["turn"], text(&turn["user"]), text(&turn["assistant"]))
+    };
+    export(home).iter().map(|session| items(&session["turns"]).iter().map(line).collect()).collect()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+/// One field of each item of a list.
+fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
+    items(list).iter().map(|item| &item[field]).collect()
+}
+
+/// The arguments of a grant for Claude Code, with these in place of the usual ones of the same name.
+fn grant_args<'a>(changes: &[&'a str]) -> Vec<&'a str> {
+    let usual: [&[&str]; 4] =
+        [&["--harness", "claude"], &["--days", "30"], &["--approval", "automatic"], &["--schedule", "off"]];
+    let mut args = vec!["capture", "grant"];
+    args.extend(usual.into_iter().filter(|flag| !changes.contains(&flag[0])).flatten());
+    args.extend((!changes.contains(&"--project")).then_some("--all-projects"));
+    args.extend(changes);
+    args
+}
+
+fn grant(home: &TestHome, changes: &[&str]) -> Value {
+    home.json(&[grant_args(changes), vec!["--start"]].concat())
+}
+
+/// Syncs, and returns the exit code and the counts that are not zero.
+fn sync(home: &TestHome) -> String {
+    let run = home.terret(&["sync", "--json"]);
+    let report = run.json();
+    let counts = ["accepted", "alreadySynced", "queued", "pending", "held", "failed"]
+        .into_iter()
+        .filter(|name| report[name] != 0);
+    counts
+        .fold(format!("exit {}", run.code.unwrap()), |line, name| format!("{line}, {name} {}", report[name]))
+}
+
+fn records(home: &TestHome) -> Vec<Value> {
+    items(&home.json(&["memory", "list", "--all-projects"])["records"]).to_vec()
+}
