@@ -94,6 +94,7 @@ fn block_rewrites() {
             ("plain", "# Mine\n\nBe brief.\n"),
             ("no final newline", "Be brief."),
             ("CRLF and blank lines", "Be brief.\r\n\r\n"),
+            ("CR alone", "Be brief.\r"),
             ("a marker in prose", "terret starts at `<!-- terret:begin -->`.\n"),
         ]
     ));
@@ -274,8 +275,16 @@ fn cases() -> impl Strategy<Value = (String, [Change; 2])> {
     let pair = |format| {
         [entry(format, "terret", "/opt/my $apps/\"terret\""), entry(format, "terret-work", r"C:\t.exe")]
     };
-    let markdown =
-        saved(some_of(&["", "", " ", "# Rules", "- be brief  ", "<!-- mine -->", "```\ncode\n```"]));
+    let markdown = saved(some_of(&[
+        "",
+        "",
+        " ",
+        "# Rules",
+        "- be brief  ",
+        "old Mac line\r",
+        "<!-- mine -->",
+        "```\ncode\n```",
+    ]));
     prop_oneof![
         toml_configs().prop_map(move |text| (text, pair(Format::Toml))),
         json_configs().prop_map(move |text| (text, pair(Format::Json))),

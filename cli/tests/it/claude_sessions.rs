@@ -137,8 +137,11 @@ fn answers_are_kept_with_their_questions() {
     assert_eq!(home.json(&["search", "postgres"])["hits"][0]["role"], "user");
 }
 
+/// Marks a fork's copied text, given the parent's id and the fork's.
+type Mark = fn(String, &str, &str) -> String;
+
 /// A parent of two turns, the second interrupted, and a fork that `mark` has made of its text.
-fn parent_and_fork(home: &TestHome, mark: impl Fn(String, &str, &str) -> String) -> String {
+fn parent_and_fork(home: &TestHome, mark: Mark) -> String {
     let mut parent = ClaudeSession::new(home, 2, "shop");
     parent.turn("one", "a").ask("two");
     let mut fork = ClaudeSession::new(home, 1, "shop");
@@ -158,20 +161,20 @@ fn parent_and_fork(home: &TestHome, mark: impl Fn(String, &str, &str) -> String)
 
 #[test]
 fn a_fork_lists_only_its_own_turns_however_it_is_marked() {
-    let marks: [&dyn Fn(String, &str, &str) -> String; 3] = [
-        &|text, parent, _| {
+    let marks: [Mark; 3] = [
+        |text, parent, _| {
             text.replace(
                 "\"isSidechain\"",
                 &format!("\"forkedFrom\":{{\"sessionId\":\"{parent}\"}},\"isSidechain\""),
             )
         },
-        &|text, parent, _| {
+        |text, parent, _| {
             text.replace(
                 "\"type\":\"assistant\"",
                 &format!("\"type\":\"assistant\",\"requestSessionId\":\"{parent}\""),
             )
         },
-        &|text, _, _| text,
+        |text, _, _| text,
     ];
     for (index, mark) in marks.into_iter().enumerate() {
         let home = home();

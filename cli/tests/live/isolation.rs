@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 use terret_fixtures::{ModelReply, ModelRequest, TestHome};
 
-use crate::world::{CLAUDE, CODEX, World, prepare};
+use crate::world::{CLAUDE, CODEX, World, answer};
 
 const SOURCE_TEXT: &str = "PRIVATE-WORDS";
 
@@ -63,7 +63,7 @@ fn assert_isolated(world: &World, harness: &str, program: &str, store: &str) -> 
 }
 
 fn planted_world() -> World {
-    let mut world = World::new(|request| prepare(request).unwrap_or(ModelReply::Say("Noted.".into())));
+    let mut world = World::new(answer);
     // The worst place for the private folders: inside the trusted project.
     world.home.set("TERRET_BASE", world.home.path("shop/base"));
     ran(&world.home);
@@ -164,16 +164,36 @@ fn claude_code_prepares_in_isolation() {
     assert_eq!(ran(home), set("hook pluginhook projecthook projectserver server"));
     assert!(!control[0].tools().is_empty());
 
-    // An ordinary run would now delete this transcript.
-    let old = home.write(".claude/projects/-old/00000000-0000-4000-8000-000000000009.jsonl", "{}\n");
+    let request = assert_isolated(&world, CLAUDE, "claude", ".claude/projects");
+    assert_eq!(request.body["model"], control[0].body["model"]);
+}
+
+#[test]
+#[ignore = "needs the real harnesses: cargo xtask live"]
+fn claude_code_deletes_no_old_transcript_while_it_prepares() {
+    let world = World::new(|request| {
+        // Its clean-up starts about five seconds into a run.
+        if request.contains("SLOW") || request.packet().is_some() {
+            std::thread::sleep(Duration::from_secs(10));
+        }
+        answer(request)
+    });
+    world.converse(CLAUDE, "Use Postgres.");
+    let old = world.home.write(".claude/projects/-old/00000000-0000-4000-8000-000000000009.jsonl", "{}\n");
     std::fs::File::open(&old)
         .unwrap()
         .set_modified(SystemTime::now() - Duration::from_secs(90 * 86_400))
         .unwrap();
-    let _ = std::fs::remove_file(home.path(".claude/.last-cleanup"));
+    let make_clean_up_due = || std::fs::remove_file(world.home.path(".claude/.last-cleanup")).ok();
 
-    let request = assert_isolated(&world, CLAUDE, "claude", ".claude/projects");
-    assert_eq!(request.body["model"], control[0].body["model"]);
+    world.grant(CLAUDE);
+    make_clean_up_due();
+    assert_eq!(world.sync().0["accepted"], 1);
+    assert!(old.exists());
+
+    make_clean_up_due();
+    world.converse(CLAUDE, "SLOW");
+    assert!(!old.exists(), "an ordinary run kept it too, so this proves nothing");
 }
 
 #[test]

@@ -3,22 +3,28 @@
 use serde_json::json;
 use terret_fixtures::ModelReply;
 
-use crate::world::{CLAUDE, CODEX, STATEMENT, World, prepare};
+use crate::world::{CLAUDE, CODEX, STATEMENT, World, answer};
 
 const DECISION: &str = "We will keep orders in Postgres, not SQLite: two servers write at once.";
 const QUESTION: &str = "ZEBRA: remind me where orders are stored?";
 
-fn carries_a_decision(from: &str, to: &str) {
-    let world = World::new(|request| {
-        prepare(request).unwrap_or_else(|| match (request.contains("ZEBRA"), request.tool_results().len()) {
-            (true, 0) => ModelReply::Call {
+/// A world whose model asks terret this when a prompt holds `ZEBRA`.
+fn recalling_world(question: &'static str) -> World {
+    World::new(move |request| {
+        if request.contains("ZEBRA") && request.tool_results().is_empty() {
+            ModelReply::Call {
                 server: Some("terret"),
                 tool: "get_work_context",
-                arguments: json!({ "question": "where are orders stored" }),
-            },
-            _ => ModelReply::Say("Noted.".into()),
-        })
-    });
+                arguments: json!({ "question": question }),
+            }
+        } else {
+            answer(request)
+        }
+    })
+}
+
+fn carries_a_decision(from: &str, to: &str) {
+    let world = recalling_world("where are orders stored");
     let home = &world.home;
     world.converse(from, DECISION);
     let codex_config = home.read(".codex/config.toml");
@@ -94,14 +100,7 @@ fn from_claude_code_to_codex() {
 #[test]
 #[ignore = "needs the real harnesses: cargo xtask live"]
 fn a_harness_is_not_given_its_own_earlier_turns() {
-    let world = World::new(|request| match (request.contains("ZEBRA"), request.tool_results().len()) {
-        (true, 0) => ModelReply::Call {
-            server: Some("terret"),
-            tool: "get_work_context",
-            arguments: json!({ "question": "giraffe" }),
-        },
-        _ => ModelReply::Say("Noted.".into()),
-    });
+    let world = recalling_world("giraffe");
     world.home.json(&["install", "--all"]);
     let resumes: [(&str, &[&str]); 2] = [
         (CODEX, &["exec", "resume", "--last", "-"]),

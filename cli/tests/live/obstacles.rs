@@ -6,11 +6,7 @@ use std::sync::atomic::{AtomicU16, Ordering};
 use serde_json::{Value, json};
 use terret_fixtures::ModelReply;
 
-use crate::world::{CLAUDE, CODEX, World, prepare};
-
-fn answering_world() -> World {
-    World::new(|request| prepare(request).unwrap_or(ModelReply::Say("Noted.".into())))
-}
+use crate::world::{CLAUDE, CODEX, World, answer};
 
 /// Syncs, expects the range to stay pending at no cost, and returns the kind of obstacle.
 fn stall(world: &World) -> Value {
@@ -34,7 +30,7 @@ fn a_providers_refusal_leaves_the_work_pending() {
         let status = Arc::new(AtomicU16::new(200));
         let wanted = status.clone();
         let world = World::new(move |request| match wanted.load(Ordering::SeqCst) {
-            200 => prepare(request).unwrap_or(ModelReply::Say("Noted.".into())),
+            200 => answer(request),
             refusal => ModelReply::Fail(refusal),
         });
         world.converse(harness, "Use Postgres.");
@@ -51,7 +47,7 @@ fn a_providers_refusal_leaves_the_work_pending() {
 #[test]
 #[ignore = "needs the real harnesses: cargo xtask live"]
 fn codex_uses_its_stored_login_and_sends_nothing_without_one() {
-    let world = answering_world();
+    let world = World::new(answer);
     world.converse(CODEX, "Use Postgres.");
     world.configure_codex("cli_auth_credentials_store = 'keyring'", "requires_openai_auth = true", "");
     assert_eq!(world.grant(CODEX)["harnesses"][0]["stall"]["kind"], "cannotIsolate");
@@ -70,7 +66,7 @@ fn codex_uses_its_stored_login_and_sends_nothing_without_one() {
 #[test]
 #[ignore = "needs the real harnesses: cargo xtask live"]
 fn a_token_that_codex_rotates_in_mid_run_ends_up_in_the_users_own_login() {
-    let world = answering_world();
+    let world = World::new(answer);
     world.converse(CODEX, "Use Postgres.");
     let url = world.model.url();
     world.configure_codex(&format!("chatgpt_base_url = '{url}/'"), "requires_openai_auth = true", "");
@@ -97,7 +93,7 @@ fn a_token_that_codex_rotates_in_mid_run_ends_up_in_the_users_own_login() {
 #[test]
 #[ignore = "needs the real harnesses: cargo xtask live"]
 fn claude_code_uses_the_login_that_was_reviewed_and_no_stray_key() {
-    let mut world = answering_world();
+    let mut world = World::new(answer);
     world.converse(CLAUDE, "Use Postgres.");
     world.home.unset("ANTHROPIC_API_KEY");
     world.grant(CLAUDE);

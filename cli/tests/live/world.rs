@@ -20,9 +20,11 @@ fn path_from(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).map(Into::into)
 }
 
-/// Answers a preparation with [`STATEMENT`], citing its first message.
-pub(crate) fn prepare(request: &ModelRequest) -> Option<ModelReply> {
-    Some(ModelReply::Say(decision_answer(STATEMENT, &request.packet()?["messages"][0]).to_string()))
+/// Answers a preparation with [`STATEMENT`], citing its first message, and anything else with a nod.
+pub(crate) fn answer(request: &ModelRequest) -> ModelReply {
+    let prepared =
+        request.packet().map(|packet| decision_answer(STATEMENT, &packet["messages"][0]).to_string());
+    ModelReply::Say(prepared.unwrap_or("Noted.".into()))
 }
 
 impl World {

@@ -34,7 +34,13 @@ pub(super) fn append_section(text: &str, section: &str, traces: &mut Traces) -> 
     let end = line_end(text);
     traces.closed_last_line |= !text.is_empty() && !text.ends_with('\n');
     traces.sections += 1;
-    format!("{text}{}{}", if text.is_empty() { "" } else { end }, section.replace('\n', end))
+    let separator = match text.chars().last() {
+        None => "",
+        // A bare `\n` would make one line end with the user's `\r`, and take it along when cut.
+        Some('\r') => "\r\n",
+        Some(_) => end,
+    };
+    format!("{text}{separator}{}", section.replace('\n', end))
 }
 
 /// Cuts whole lines, and the line end that [`append_section`] put before them.
