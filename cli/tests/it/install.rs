@@ -173,6 +173,28 @@ fn links_and_modes_survive_and_backups_are_private() {
 }
 
 #[test]
+fn files_that_move_into_dotfiles_after_the_install_keep_their_links() {
+    let home = lived_in_home();
+    home.json(&INSTALL_BOTH);
+    home.write("dotfiles/README", "");
+    for (from, to) in [
+        (".codex/config.toml", "dotfiles/config.toml"),
+        (".codex/AGENTS.md", "dotfiles/AGENTS.md"),
+        (".claude", "dotfiles/claude"),
+    ] {
+        std::fs::rename(home.path(from), home.path(to)).unwrap();
+        symlink(home.path(to), home.path(from)).unwrap();
+    }
+    assert_eq!(home.json(&INSTALL_BOTH), json!({ "changes": [] }));
+    home.json(&["uninstall", "--all"]);
+    assert!(
+        [".codex/config.toml", ".codex/AGENTS.md", ".claude"].iter().all(|link| home.path(link).is_symlink())
+    );
+    assert_eq!([home.read(".codex/config.toml"), home.read(".codex/AGENTS.md")], [CODEX_CONFIG, ""]);
+    assert_eq!(Vec::from_iter(home.tree("dotfiles/claude").into_keys()), ["CLAUDE.md"]);
+}
+
+#[test]
 fn a_file_that_two_harnesses_share_keeps_its_block_until_the_last_goes() {
     let home = lived_in_home();
     symlink("../.claude/CLAUDE.md", home.path(".codex/AGENTS.md")).unwrap();

@@ -48,11 +48,14 @@ pub(super) fn cut_section(text: &str, lines: Range<usize>, traces: &mut Traces) 
     traces.sections = traces.sections.saturating_sub(1);
     let (before, after) = (&text[..lines.start], &text[lines.end..]);
     let after_line_end = after.strip_prefix("\r\n").or_else(|| after.strip_prefix('\n'));
-    let Some(shorter) = before.strip_suffix("\r\n").or_else(|| before.strip_suffix('\n')) else {
-        // The section opened the file, so a next one of ours has nothing left to be set apart from.
-        return after_line_end.filter(|_| traces.sections > 0).unwrap_or(after).to_owned();
-    };
-    let was_blank_line = shorter.ends_with('\n');
-    let can_reopen_line = traces.closed_last_line && (after.is_empty() || after_line_end.is_some());
-    format!("{}{after}", if was_blank_line || can_reopen_line { shorter } else { before })
+    let shorter = before.strip_suffix("\r\n").or_else(|| before.strip_suffix('\n'));
+    match (shorter, after_line_end) {
+        (Some(shorter), _) if shorter.ends_with('\n') => format!("{shorter}{after}"),
+        // No blank line stood before it. Another section of ours moves up into its place.
+        (_, Some(next)) if traces.sections > 0 => format!("{before}{next}"),
+        (Some(shorter), next) if traces.closed_last_line && (after.is_empty() || next.is_some()) => {
+            format!("{shorter}{after}")
+        }
+        _ => format!("{before}{after}"),
+    }
 }

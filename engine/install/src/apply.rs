@@ -70,7 +70,7 @@ fn replace(
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
         other => Some(other?),
     };
-    if current.as_deref() != expected.map(str::as_bytes) {
+    if current.as_deref() != expected.map(str::as_bytes) || path.is_symlink() {
         return Err(InstallError::KeepsChanging(path.to_owned()));
     }
     Ok(staged.map_or_else(|| fs_err::remove_file(path), Staged::commit)?)

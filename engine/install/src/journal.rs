@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use terret_base::Result;
 use terret_base::database::{self, Durability, Query as _, json_column};
+use terret_base::files::physical;
 use terret_core::Edit;
 use terret_core::edit::Traces;
 
@@ -69,6 +70,23 @@ impl Journal {
                 .into_iter()
                 .collect(),
         })
+    }
+
+    /// Follows the links that were made since it was saved, as when a user moves a config into their
+    /// dotfiles. What such a link leads to is the user's to delete.
+    pub(crate) fn relocated(mut self) -> Self {
+        self.claims.iter_mut().for_each(|claim| claim.file = physical(&claim.file));
+        let relocate = |(path, facts): (PathBuf, FileFacts)| {
+            (physical(&path), FileFacts { created: facts.created && !path.is_symlink(), ..facts })
+        };
+        self.files = self.files.into_iter().map(relocate).collect();
+        self.folders = self
+            .folders
+            .iter()
+            .filter(|folder| !folder.is_symlink())
+            .map(|folder| physical(folder))
+            .collect();
+        self
     }
 
     pub(crate) fn save(&self, folder: &Path) -> Result<()> {

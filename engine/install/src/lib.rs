@@ -42,7 +42,7 @@ impl<'a> Installer<'a> {
 
     /// Checks every file and says what would change. Writes nothing.
     pub fn plan(&self, goal: Goal) -> Result<Plan> {
-        plan::make(self, goal, Journal::load(&self.folder)?)
+        plan::make(self, goal, Journal::load(&self.folder)?.relocated())
     }
 
     /// Makes every change, or none.
