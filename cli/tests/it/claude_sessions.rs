@@ -198,6 +198,30 @@ fn a_fork_lists_only_its_own_turns_however_it_is_marked() {
 }
 
 #[test]
+fn what_a_parent_takes_back_still_stands_in_its_fork() {
+    let home = home();
+    let mut parent = ClaudeSession::new(&home, 1, "shop");
+    let after_first = parent.turn("one", "a").parent.clone();
+    parent.turn("two", "b");
+    home.write(ClaudeSession::new(&home, 2, "shop").file(), home.read(parent.file()));
+    assert_eq!(outline(&home), [["1 one → a", "2 two → b"]]);
+    parent.parent = after_first;
+    parent.turn("three", "c");
+    assert_eq!(outline(&home), [vec!["1 one → a", "2 two → b (rewound)", "3 three → c"], vec!["1 two → b"]]);
+}
+
+#[test]
+fn a_file_that_was_cleaned_up_and_begun_again_takes_nothing_back() {
+    let home = home();
+    let mut session = ClaudeSession::new(&home, 1, "shop");
+    session.turn("one", "a");
+    home.json(&["history", "index"]);
+    home.write(session.file(), "");
+    session.turn("two", "b");
+    assert_eq!(outline(&home), [["1 one → a", "2 two → b"]]);
+}
+
+#[test]
 fn copies_stay_with_a_fork_until_its_parent_turns_up() {
     let home = home();
     let parent = parent_and_fork(&home, |text, parent, fork| {

@@ -84,10 +84,12 @@ fn a_goal_is_one_turn_however_many_tasks_work_on_it() {
     session.turn("aside", "answered").event("thread_goal_updated", goal);
     assert_eq!(outline(&home), [["1 Ship it → Step one", "2 aside → answered"]]);
     session
-        .task(pursuit)
+        .task(pursuit.clone())
         .event("thread_goal_updated", json!({ "turnId": "t", "goal": { "objective": "The model's own" } }));
     session.report("Shipped");
     assert_eq!(outline(&home), [["1 Ship it → Shipped", "2 aside → answered"]]);
+    session.task(pursuit).event("turn_aborted", json!({}));
+    assert_eq!(outline(&home)[0][0], "1 Ship it → Shipped (unfinished)");
 }
 
 #[test]
@@ -175,6 +177,8 @@ fn an_early_fork_drops_only_the_leading_turns_that_equal_its_parents() {
         CodexSession::new(&home, 1, "shop").early_turn("one", "a").early_turn("two", "b");
         let own: Vec<String> = outline(&home)[1].iter().map(|turn| turn[2..].to_owned()).collect();
         assert_eq!(own, ["two → another answer", "one → a"]);
+        fork.early_turn("next", "c");
+        assert_eq!(outline(&home)[1].len(), 3, "a read from the cursor took a turn for a copy");
     }
 }
 

@@ -280,6 +280,26 @@ fn an_excluded_folder_is_erased_kept_out_and_read_again_when_let_in() {
 }
 
 #[test]
+fn a_fork_of_an_excluded_session_is_left_out_wherever_it_runs() {
+    for is_excluded_first in [true, false] {
+        let home = home();
+        let parent = CodexSession::new(&home, 1, "private").early_turn("xylophone", "a").id.clone();
+        let mut fork = CodexSession::with_meta(&home, 2, "open", json!({ "forked_from_id": parent }));
+        fork.early_turn("xylophone", "a").early_turn("more of the xylophone", "b");
+        if !is_excluded_first {
+            home.json(&["history", "index"]);
+        }
+        home.write(&format!("{}/default/terret.toml", home.data()), "history.exclude = ['private']");
+        assert_eq!(export(&home).len(), 0);
+        fork.early_turn("xylophone again", "c");
+        assert_eq!(
+            (export(&home).len(), home.files_holding(home.data(), "ylophon").len(), bytes_read(&home)),
+            (0, 0, 0)
+        );
+    }
+}
+
+#[test]
 fn a_moved_home_is_remembered_for_launches_without_the_variable() {
     let mut home = home();
     let file = CodexSession::new(&home, 1, "shop").turn("one", "a").file().replace(".codex", "moved");

@@ -1,6 +1,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+const FILE_LIMIT: usize = 2_000;
+
 /// What is known of a session apart from its turns.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -89,11 +91,13 @@ impl Turn {
         self.user.push_str(text);
     }
 
-    /// Notes a file, once however often it is touched.
+    /// Notes a file, once however often it is touched. Files after the first 2,000 are passed over.
     pub fn touch(&mut self, path: &str, changed: bool) {
+        let has_room = self.files.len() < FILE_LIMIT;
         match self.files.iter_mut().find(|file| file.path == path) {
             Some(file) => file.changed |= changed,
-            None => self.files.push(TouchedFile { path: path.to_owned(), changed }),
+            None if has_room => self.files.push(TouchedFile { path: path.to_owned(), changed }),
+            None => {}
         }
     }
 }

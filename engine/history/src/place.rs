@@ -13,8 +13,36 @@ pub struct Place {
     checkout: PathBuf,
     /// The top of the main checkout.
     pub(crate) root: PathBuf,
-    /// A hash of the git origin that is the same however the address is spelled.
-    pub(crate) origin: Option<String>,
+    origin: Option<Origin>,
+    /// The folder has since come to hold another repository.
+    pub(crate) is_former: bool,
+}
+
+/// A git origin, the same however its address is spelled.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Origin {
+    host: String,
+    path: PathBuf,
+}
+
+impl Origin {
+    fn parse(url: &str) -> Self {
+        let url = url.to_lowercase();
+        let (authority, path) = match url.split_once("://") {
+            Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+            None => url.split_once(':').unwrap_or(("", &url)),
+        };
+        let path = path.trim_matches('/');
+        Self {
+            host: terret_core::endpoint_host(authority).into(),
+            path: path.strip_suffix(".git").unwrap_or(path).into(),
+        }
+    }
+
+    /// Git's `insteadOf` can shorten the start of an address, and a harness records the long form.
+    fn may_be(&self, other: &Self) -> bool {
+        self.path.ends_with(&other.path) || other.path.ends_with(&self.path)
+    }
 }
 
 impl Place {
@@ -34,24 +62,37 @@ impl Place {
                     _ if git.join("worktrees").is_dir() => git.clone(),
                     _ => checkout.clone(),
                 };
-                Self { folder, checkout, root, origin: origin_url(&git).map(|url| origin_hash(&url)) }
+                Self {
+                    folder,
+                    checkout,
+                    root,
+                    origin: origin_url(&git).map(|url| Origin::parse(&url)),
+                    is_former: false,
+                }
             }
         }
     }
 
-    /// The place of a session. Once its folder is gone, the origin that it recorded is the better witness.
+    /// The place of a session. Once its folder is gone or holds another repository, the origin that it
+    /// recorded is the better witness.
     pub(crate) fn of_session(cwd: &str, recorded_origin: Option<&str>, host: &Host) -> Self {
         let place = Self::of(Path::new(cwd), host);
-        let recorded = recorded_origin.map(origin_hash);
-        if recorded.is_none() || recorded == place.origin || place.folder.exists() {
-            place
-        } else {
-            Self::alone(place.folder, recorded)
+        match (recorded_origin.map(Origin::parse), &place.origin) {
+            (Some(recorded), Some(present)) if !recorded.may_be(present) => {
+                Self { is_former: place.folder.exists(), ..Self::alone(place.folder, Some(recorded)) }
+            }
+            (Some(recorded), None) if !place.folder.exists() => Self::alone(place.folder, Some(recorded)),
+            _ => place,
         }
     }
 
-    fn alone(folder: PathBuf, origin: Option<String>) -> Self {
-        Self { checkout: folder.clone(), root: folder.clone(), folder, origin }
+    fn alone(folder: PathBuf, origin: Option<Origin>) -> Self {
+        Self { checkout: folder.clone(), root: folder.clone(), folder, origin, is_former: false }
+    }
+
+    /// Names the origin without giving it away.
+    pub(crate) fn origin_hash(&self) -> Option<String> {
+        self.origin.as_ref().map(|origin| digest([origin.host.as_str(), &origin.path.to_string_lossy()]))
     }
 
     /// The top of the checkout that holds the folder, or the folder itself outside git.
@@ -104,32 +145,21 @@ fn origin_url(git: &Path) -> Option<String> {
     (!url.starts_with('.')).then(|| url.to_owned())
 }
 
-fn origin_hash(url: &str) -> String {
-    let (authority, path) = match url.split_once("://") {
-        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
-        None => url.split_once(':').unwrap_or(("", url)),
-    };
-    let path = path.trim_matches('/');
-    digest(
-        [terret_core::endpoint_host(authority), path.strip_suffix(".git").unwrap_or(path)]
-            .map(str::to_lowercase),
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn an_origin_is_one_however_it_is_spelled() {
-        let plain = origin_hash("https://example.com/acme/app");
+        let plain = Origin::parse("https://example.com/acme/app");
         for url in [
             "https://me:pw@Example.com/acme/app.git/",
             "git@example.com:acme/app.git",
             "ssh://git@example.com:22/acme/app",
         ] {
-            assert_eq!(origin_hash(url), plain, "{url}");
+            assert_eq!(Origin::parse(url), plain, "{url}");
         }
-        assert_ne!(origin_hash("https://example.com/other/app"), plain);
+        assert_ne!(Origin::parse("https://example.com/other/app"), plain);
+        assert!(Origin::parse("work:app").may_be(&plain) && !Origin::parse("work:other/app").may_be(&plain));
     }
 }

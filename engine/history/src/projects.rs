@@ -60,8 +60,8 @@ fn find(connection: &Connection, place: &Place) -> Result<Option<String>> {
         let sql = "SELECT project FROM project_aliases WHERE kind = ? AND alias = ?";
         connection.first(sql, [kind, alias], |row| row.get::<_, String>(0))
     };
-    let by_folder = by_alias("folder", &place.root.to_string_lossy())?;
-    let Some(origin) = &place.origin else { return Ok(by_folder) };
+    let by_folder = by_alias("folder", &place.root.to_string_lossy())?.filter(|_| !place.is_former);
+    let Some(origin) = &place.origin_hash() else { return Ok(by_folder) };
     // A folder that gains a remote stays its project. One whose remote is another's has been reused,
     // and must inherit neither the memory nor the grant of what was there before.
     let has_origin = "SELECT count(*) > 0 FROM project_aliases WHERE project = ? AND kind = 'origin'";
@@ -73,13 +73,15 @@ fn find(connection: &Connection, place: &Place) -> Result<Option<String>> {
 
 pub(crate) fn ensure(connection: &Connection, place: &Place) -> Result<String> {
     let id = find(connection, place)?.unwrap_or_else(|| uuid::Uuid::new_v4().simple().to_string());
-    let (folder, exists) = (place.root.to_string_lossy(), place.root.exists());
+    let (folder, exists) = (place.root.to_string_lossy(), place.root.exists() && !place.is_former);
     connection.run(
         "INSERT INTO projects VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET label = ?2, folder = ?3 WHERE ?4",
         (&id, place.label(), &folder, exists),
     )?;
-    connection.run("INSERT OR REPLACE INTO project_aliases VALUES ('folder', ?, ?)", (&folder, &id))?;
-    if let Some(origin) = &place.origin {
+    if !place.is_former {
+        connection.run("INSERT OR REPLACE INTO project_aliases VALUES ('folder', ?, ?)", (&folder, &id))?;
+    }
+    if let Some(origin) = place.origin_hash() {
         connection.run("INSERT OR IGNORE INTO project_aliases VALUES ('origin', ?, ?)", (origin, &id))?;
     }
     Ok(id)

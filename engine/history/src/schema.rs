@@ -44,6 +44,9 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         problem TEXT
     ) STRICT;
 
+    -- The sessions that are left out, so that their forks are too. rule hashes the entry that covers them.
+    CREATE TABLE excluded_sessions (ref TEXT PRIMARY KEY, rule TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
     -- key hashes the adapter's key and digest what was said. first_word places the turn in the index.
     CREATE TABLE turns (
         id INTEGER PRIMARY KEY,

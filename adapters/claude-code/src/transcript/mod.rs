@@ -52,11 +52,11 @@ impl SessionSource for Transcripts {
         let checkpoints = Bookmark::<State>::checkpoints(path, cursor);
         for (index, checkpoint) in checkpoints.iter().enumerate() {
             let parser = Parser::resume(id, checkpoint, checkpoints.get(index + 1), sink);
-            if feed(parser, path, checkpoint.offset, &mut reading)? != Err(Stop::ReachesBack) {
+            if feed(parser, path, checkpoint.offset, &mut reading)? != Some(Stop::ReachesBack) {
                 return Ok(reading);
             }
         }
-        reading.whole = feed(Parser::new(id, sink), path, 0, &mut reading)?.is_ok();
+        feed(Parser::new(id, sink), path, 0, &mut reading)?;
         Ok(reading)
     }
 }
@@ -66,8 +66,8 @@ fn session_id(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()?.strip_suffix(".jsonl").filter(|stem| !stem.starts_with("agent-"))
 }
 
-/// Reads to the end of the file, and leaves a cursor in `reading`.
-fn feed(mut parser: Parser, path: &Path, start: u64, reading: &mut Reading) -> io::Result<Result<(), Stop>> {
+/// Reads to the end of the file and leaves a cursor in `reading`, or returns why it stopped.
+fn feed(mut parser: Parser, path: &Path, start: u64, reading: &mut Reading) -> io::Result<Option<Stop>> {
     let mut lines = Lines::open(path, start)?;
     let mut outcome = Ok(());
     (reading.bad_records, reading.unknown_records) = (0, 0);
@@ -84,7 +84,8 @@ fn feed(mut parser: Parser, path: &Path, start: u64, reading: &mut Reading) -> i
     }
     reading.bytes_read += lines.offset() - start;
     if outcome.is_ok() {
+        reading.whole = start == 0 && !parser.has_lost_start;
         reading.cursor = Some(Bookmark::cursor(path, lines.offset(), parser.finish(lines.offset()))?);
     }
-    Ok(outcome)
+    Ok(outcome.err())
 }

@@ -29,6 +29,8 @@ pub(super) struct Parser<'a> {
     session: &'a str,
     is_resumed: bool,
     is_described: bool,
+    /// The file's first record has a parent: the file was deleted while its session went on.
+    pub(super) has_lost_start: bool,
     /// The next record is the prompt at the checkpoint, whose link has been followed before.
     skips_link: bool,
     /// Where the prompt stands of the last turn before the checkpoint.
@@ -48,6 +50,7 @@ impl<'a> Parser<'a> {
             session,
             is_resumed: false,
             is_described: false,
+            has_lost_start: false,
             skips_link: false,
             earlier_prompt: None,
             offsets: HashMap::new(),
@@ -136,7 +139,10 @@ impl<'a> Parser<'a> {
         let parent = record.parent_uuid.or(record.logical_parent_uuid);
         let kept_through = match parent.map(|parent| self.offsets.get(parent).copied()) {
             None | Some(None) if self.is_resumed => return Err(Stop::ReachesBack),
-            Some(None) => return Ok(()),
+            Some(None) => {
+                self.has_lost_start |= self.offsets.is_empty();
+                return Ok(());
+            }
             Some(known) => known,
             None => None,
         };

@@ -63,15 +63,23 @@ impl Draft {
         self.unphased = None;
     }
 
-    /// The finished turn. One whose task did not end well has no report, whatever was said.
+    /// Ends one task on a goal. Its report stands until a later task gives another.
+    pub(super) fn pause(self, ended_well: bool) -> (Turn, Self) {
+        let turn = self.clone().finish(ended_well);
+        (turn.clone(), Self { tools: self.tools, is_goal: true, ..Self::new(turn) })
+    }
+
+    /// The finished turn. A task that did not end well gives no report, whatever was said.
     pub(super) fn finish(self, ended_well: bool) -> Turn {
         let Self { mut turn, tools, report, unphased, plan, .. } = self;
         tools.describe(&mut turn);
         let parts: Vec<Said> =
             [unphased.or(report), plan].into_iter().flatten().filter(|_| ended_well).collect();
         turn.complete = !parts.is_empty();
-        turn.reported_at = parts.iter().filter_map(|part| part.at).max();
-        turn.assistant = parts.into_iter().map(|part| part.text).collect::<Vec<_>>().join("\n\n");
+        if turn.complete {
+            turn.reported_at = parts.iter().filter_map(|part| part.at).max();
+            turn.assistant = parts.into_iter().map(|part| part.text).collect::<Vec<_>>().join("\n\n");
+        }
         turn
     }
 }

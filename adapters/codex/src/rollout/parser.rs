@@ -341,9 +341,12 @@ impl<'a> Parser<'a> {
         let Some(mut draft) = self.open.take() else { return };
         draft.turn.model.clone_from(&self.state.model);
         if draft.is_goal {
-            self.goal = Some(draft.clone());
+            let (turn, paused) = draft.pause(ended_well);
+            self.goal = Some(paused);
+            self.sink.turn(turn);
+        } else {
+            self.sink.turn(draft.finish(ended_well));
         }
-        self.sink.turn(draft.finish(ended_well));
     }
 
     fn send_info(&mut self) -> Result<(), Stop> {

@@ -7,6 +7,7 @@ use terret_core::Lineage;
 
 use super::masked::MaskedTurn;
 use super::turns::{self, Held};
+use crate::schema::from_time;
 
 /// The ancestors of the session `?1`. `UNION` ends a loop of parents.
 const ANCESTORS: &str = "
@@ -28,7 +29,8 @@ pub(super) fn is_original(
             .value::<bool>(&format!("{ANCESTORS} SELECT ?2 IN (SELECT id FROM ancestors)"), (child, ancestor))
     };
     if descends(session, other.session)? {
-        return Ok(false);
+        // What the parent took back may still stand in its fork.
+        return Ok(other.rewound);
     }
     if descends(other.session, session)? || (other.maybe_copy && turn.lineage == Lineage::Own) {
         return Ok(true);
@@ -43,9 +45,24 @@ pub(super) fn is_original(
 pub(super) fn ancestors_hold(connection: &Connection, session: i64, digest: &str) -> Result<bool> {
     let sql = format!(
         "{ANCESTORS} SELECT EXISTS (
-             SELECT 1 FROM ancestors JOIN turns ON session = ancestors.id WHERE digest = ?2 AND session != ?1)"
+             SELECT 1 FROM ancestors JOIN turns ON session = ancestors.id WHERE digest = ?2 AND session != ?1
+               AND NOT rewound)"
     );
     connection.value(&sql, (session, digest))
+}
+
+/// Only a fork's leading turns are copies. A read that starts at a cursor has not seen them, so the
+/// times must tell.
+pub(super) fn follows_own_turn(connection: &Connection, session: i64, turn: &MaskedTurn) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM turns WHERE session = ? AND at < ? AND key != ?)";
+    Ok(turn.lineage == Lineage::Unknown && connection.value(sql, (session, from_time(turn.at), &turn.key))?)
+}
+
+/// Makes a session's forks due for reading from their start, and says whether it has any.
+pub(super) fn reopen_children(connection: &Connection, parent: i64) -> Result<bool> {
+    let sql = "UPDATE transcripts SET stamp = '', cursor = NULL WHERE session IN (
+                   SELECT id FROM sessions WHERE parent_ref = (SELECT ref FROM sessions WHERE id = ?))";
+    Ok(connection.run(sql, [parent])? > 0)
 }
 
 /// Takes the leading copies from forks that were stored before this, their parent.

@@ -88,9 +88,25 @@ impl History {
             },
         };
         let exclusions = Exclusions::new(self.base.settings()?.excluded_folders(), &self.host);
-        exclusions.erase_if_changed(&mut self.connection)?;
-
+        exclusions.apply_changes(&mut self.connection)?;
         let mut refreshed = Refreshed::default();
+        if self.read_changed(homes, &exclusions, &mut refreshed, progress)? {
+            self.read_changed(homes, &exclusions, &mut refreshed, progress)?;
+        }
+        exclusions.erase_marked(&mut self.connection)?;
+        refreshed.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(refreshed)
+    }
+
+    /// Says whether this has made further transcripts due.
+    fn read_changed(
+        &self,
+        homes: &[Home],
+        exclusions: &Exclusions,
+        refreshed: &mut Refreshed,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<bool> {
+        refreshed.skipped.clear();
         let jobs = self.changed(homes, &mut refreshed.skipped)?;
         let total = jobs.iter().map(|job| job.transcript.bytes).sum();
         let mut done = 0;
@@ -98,8 +114,8 @@ impl History {
             done += job.transcript.bytes;
             progress(done, total);
         };
-        let mut writer = Writer::new(&self.connection, &self.host, &mut refreshed);
-        let mut forks = run(&jobs.iter().collect::<Vec<_>>(), &exclusions, &mut writer, &mut advance)?;
+        let mut writer = Writer::new(&self.connection, &self.host, refreshed);
+        let mut forks = run(&jobs.iter().collect::<Vec<_>>(), exclusions, &mut writer, &mut advance)?;
         // A fork of a fork has more copies than its parent has.
         forks.sort_by_key(|(copies, job)| (*copies, &job.transcript.id));
         writer.stop_deferring_forks();
@@ -110,9 +126,7 @@ impl History {
             &mut advance,
         )?;
         writer.commit()?;
-        drop(writer);
-        refreshed.skipped.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(refreshed)
+        Ok(writer.has_reopened_forks)
     }
 
     /// The transcripts to read, oldest first: where copies are unmarked, the older file is the original.

@@ -19,6 +19,8 @@ const PART_BYTES: usize = 2 << 20;
 pub(super) struct Part {
     /// All that is known so far. `None` for a file that is no session, or is left out.
     pub(super) info: Option<SessionInfo>,
+    /// The native id of a session that is left out, and the rule that says so.
+    pub(super) excluded: Option<(String, String)>,
     /// Keys to mark as rewound, before the turns are stored.
     pub(super) rewound: Vec<String>,
     pub(super) turns: Vec<MaskedTurn>,
@@ -69,8 +71,9 @@ impl Sink<'_> {
 
 impl TurnSink for Sink<'_> {
     fn session(&mut self, mut info: SessionInfo) -> ControlFlow<()> {
-        if self.exclusions.covers_session(&info) {
-            (self.state, self.part) = (State::Excluded, Part::default());
+        if let Some(rule) = self.exclusions.rule_for(&info) {
+            self.state = State::Excluded;
+            self.part = Part { excluded: Some((info.native_id.clone(), rule.to_owned())), ..Part::default() };
         }
         if self.state != State::Wanted {
             return ControlFlow::Break(());

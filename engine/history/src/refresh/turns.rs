@@ -109,14 +109,24 @@ pub(super) fn put(
     Ok(())
 }
 
-/// Marks a turn as taken back, if this transcript is where it came from. A fork's rewind of a copy
-/// leaves the original standing.
-pub(super) fn rewind(connection: &Connection, key: &str, transcript: &str) -> Result<()> {
-    if let Some(held) = find(connection, key)?.filter(|held| held.transcript == transcript) {
-        unindex(connection, &held)?;
-        connection.run("UPDATE turns SET rewound = 1 WHERE id = ?", [held.id])?;
+/// Marks a turn of this session as taken back, and says whether it stood until now. A fork's rewind
+/// of a copy leaves the original standing.
+pub(super) fn rewind(connection: &Connection, session: i64, key: &str, transcript: &str) -> Result<bool> {
+    let Some(held) = find(connection, key)?.filter(|held| held.session == session && !held.rewound) else {
+        return Ok(false);
+    };
+    unindex(connection, &held)?;
+    connection.run("UPDATE turns SET rewound = 1, transcript = ? WHERE id = ?", (transcript, held.id))?;
+    Ok(true)
+}
+
+/// Frees a turn's key for another session. A rewound turn stays where it is, under a key of its own.
+pub(super) fn give_up(connection: &Connection, held: &Held) -> Result<()> {
+    if held.rewound {
+        connection.run("UPDATE turns SET key = key || ':' || id WHERE id = ?", [held.id]).map(drop)
+    } else {
+        delete(connection, held)
     }
-    Ok(())
 }
 
 /// Deletes a copy whose original is in the store.

@@ -12,7 +12,7 @@ use terret_core::{Host, Lineage, Reading, SessionInfo};
 use super::masked::MaskedTurn;
 use super::reader::Part;
 use super::turns::{self, Held};
-use super::{Job, Refreshed, forks};
+use super::{Job, Refreshed, exclusions, forks};
 use crate::schema::from_time;
 use crate::{Place, projects, session_ref};
 
@@ -25,6 +25,8 @@ pub(super) struct Writer<'a> {
     refreshed: &'a mut Refreshed,
     began: Option<Instant>,
     defers_forks: bool,
+    /// A parent's rewind has made forks due for reading again.
+    pub(super) has_reopened_forks: bool,
     projects: HashMap<(String, Option<String>), String>,
 }
 
@@ -40,7 +42,15 @@ pub(super) struct Progress {
 
 impl<'a> Writer<'a> {
     pub(super) fn new(connection: &'a Connection, host: &'a Host, refreshed: &'a mut Refreshed) -> Self {
-        Self { connection, host, refreshed, began: None, defers_forks: true, projects: HashMap::new() }
+        Self {
+            connection,
+            host,
+            refreshed,
+            began: None,
+            defers_forks: true,
+            has_reopened_forks: false,
+            projects: HashMap::new(),
+        }
     }
 
     pub(super) fn stop_deferring_forks(&mut self) {
@@ -66,12 +76,15 @@ impl<'a> Writer<'a> {
             self.connection.execute_batch("BEGIN IMMEDIATE")?;
             self.began = Some(Instant::now());
         }
+        if let Some((native_id, rule)) = &part.excluded {
+            exclusions::mark(self.connection, &session_ref(job.harness, native_id), rule)?;
+        }
         if let Some(info) = &part.info {
             progress.session = self.put_session(job.harness, info, !part.turns.is_empty())?;
         }
         if let Some(session) = progress.session {
             for key in &part.rewound {
-                turns::rewind(self.connection, key, &job.id)?;
+                self.rewind(job, session, key)?;
             }
             for turn in &part.turns {
                 self.put_turn(job, session, turn, progress)?;
@@ -81,7 +94,7 @@ impl<'a> Writer<'a> {
                 let sql = "SELECT key FROM turns WHERE session = ? AND transcript = ? AND NOT rewound";
                 for key in self.connection.all(sql, (session, &job.id), |row| row.get::<_, String>(0))? {
                     if !progress.seen.contains(&key) {
-                        turns::rewind(self.connection, &key, &job.id)?;
+                        self.rewind(job, session, &key)?;
                     }
                 }
             }
@@ -105,9 +118,13 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// The session's id. One that has never had a turn is not stored, and has none.
+    /// The session's id. One that is left out, or has never had a turn, is not stored, and has none.
     fn put_session(&mut self, harness: &str, info: &SessionInfo, has_turns: bool) -> Result<Option<i64>> {
         let own_ref = session_ref(harness, &info.native_id);
+        let parent = info.parent.as_ref().map(|parent| session_ref(harness, parent));
+        if exclusions::inherits_mark(self.connection, &own_ref, parent.as_deref())? {
+            return Ok(None);
+        }
         let sql = "SELECT id, project IS NOT NULL FROM sessions WHERE ref = ?";
         let known: Option<(i64, bool)> =
             self.connection.first(sql, [&own_ref], |row| Ok((row.get(0)?, row.get(1)?)))?;
@@ -122,7 +139,6 @@ impl<'a> Writer<'a> {
         };
         let cwd = info.cwd.as_deref().filter(|cwd| !cwd.is_empty());
         let project = cwd.filter(|_| !has_project).map(|cwd| self.project(cwd, info)).transpose()?;
-        let parent = info.parent.as_ref().map(|parent| session_ref(harness, parent));
         self.connection.run(
             "UPDATE sessions SET project = coalesce(project, ?1), cwd = coalesce(cwd, ?2), branch = coalesce(branch, ?3),
                  title = coalesce(?4, title), parent_ref = coalesce(?5, parent_ref), headless = headless OR ?6,
@@ -131,6 +147,13 @@ impl<'a> Writer<'a> {
             (project, cwd, &info.branch, &info.title, parent, info.headless, from_time(info.started_at), id),
         )?;
         Ok(Some(id))
+    }
+
+    fn rewind(&mut self, job: &Job, session: i64, key: &str) -> Result<()> {
+        if turns::rewind(self.connection, session, key, &job.id)? {
+            self.has_reopened_forks |= forks::reopen_children(self.connection, session)?;
+        }
+        Ok(())
     }
 
     fn project(&mut self, cwd: &str, info: &SessionInfo) -> Result<String> {
@@ -150,10 +173,11 @@ impl<'a> Writer<'a> {
             if !forks::is_original(self.connection, session, turn, &other)? {
                 return Ok(());
             }
-            turns::delete(self.connection, &other)?;
+            turns::give_up(self.connection, &other)?;
         } else if turn.lineage != Lineage::Own
             && !progress.is_past_copies
             && forks::ancestors_hold(self.connection, session, &turn.digest)?
+            && !forks::follows_own_turn(self.connection, session, turn)?
         {
             return held.map_or(Ok(()), |held| turns::delete(self.connection, &held));
         }
