@@ -179,6 +179,21 @@ fn under_manual_approval_nothing_reaches_the_hub_unasked() {
 }
 
 #[test]
+fn a_queued_payload_is_given_up_when_one_of_its_turns_is_rewound() {
+    let home = home();
+    StandIn::install(&home);
+    let mut session = ClaudeSession::new(&home, 1, "shop");
+    let after_first = session.turn("one", "a").parent.clone();
+    session.turn("two", "b");
+    grant(&home, &["--approval", "manual"]);
+    sync(&home);
+    session.parent = after_first;
+    session.ask("three");
+    assert_eq!(home.json(&["capture", "pending"]), json!({ "pending": [] }));
+    assert_eq!((sync(&home).as_str(), ranges(&home)), ("exit 0, queued 1", spans([(1, 2), (1, 1)]).into()));
+}
+
+#[test]
 fn source_text_goes_on_stdin_and_other_keys_go_nowhere() {
     let mut home = home_with_a_decision();
     grant(&home, &[]);

@@ -117,7 +117,9 @@ fn clones_and_moves_keep_their_project_and_a_reused_folder_does_not() {
     std::fs::rename(home.path("shop"), home.path("moved")).unwrap();
     home.repository("shop");
     home.git("shop", &["remote", "add", "origin", "https://example.com/other/shop"]);
-    for (folder, hits) in [("moved/src", 1), ("shop", 0)] {
+    let recorded = json!({ "git": { "repository_url": "https://example.com/acme/shop.git" } });
+    CodexSession::with_meta(&home, 3, "shop", recorded).turn("Postgres, indexed only after the move", "Done");
+    for (folder, hits) in [("moved/src", 2), ("shop", 0)] {
         home.enter(folder);
         assert_eq!(users(&home.json(&["context", "Postgres"])).len(), hits, "{folder}");
     }
@@ -204,6 +206,7 @@ fn answers_stay_inside_their_budget_in_both_forms() {
         for (tool, arguments) in [
             (CONTEXT, json!({ "question": "cache", "budget": budget })),
             (INSPECT, json!({ "references": references, "budget": budget })),
+            (INSPECT, json!({ "references": vec!["unknown".repeat(9); 12], "budget": budget })),
         ] {
             let result = client.call(tool, arguments);
             for form in

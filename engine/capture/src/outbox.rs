@@ -32,18 +32,34 @@ impl Capture<'_> {
                 payload: ranges::frozen(&self.connection, entry.id)?.payload,
             })
         };
-        self.granted_entries(State::Queued)?.into_iter().map(queued).collect()
+        self.queue()?.into_iter().map(queued).collect()
     }
 
     /// Approves and delivers the queued payloads with these ids, in the queue's order. Returns their receipts' ids.
     pub fn approve(&mut self, _: &Exclusive, ids: &[String]) -> Result<Vec<String>> {
-        let mut queue = self.granted_entries(State::Queued)?;
+        let mut queue = self.queue()?;
         if let Some(unknown) = ids.iter().find(|id| queue.iter().all(|entry| short_id(&entry.digest) != *id))
         {
             return Err(CaptureError::NotQueued(unknown.clone()));
         }
         queue.retain(|entry| ids.iter().any(|id| id == short_id(&entry.digest)));
         queue.iter().map(|entry| self.approve_and_deliver(entry.id)).collect()
+    }
+
+    /// The ranges that wait for approval. One with a turn that was rewound meanwhile is given up, and
+    /// its other turns are due again.
+    pub(crate) fn queue(&self) -> Result<Vec<Entry>> {
+        let mut queue = Vec::new();
+        'entries: for entry in self.granted_entries(State::Queued)? {
+            for turn in ranges::frozen(&self.connection, entry.id)?.turns {
+                if self.history.turn_by_key(&turn.key)?.is_some_and(|(_, turn)| turn.head.rewound) {
+                    ranges::release(&self.connection, entry.id)?;
+                    continue 'entries;
+                }
+            }
+            queue.push(entry);
+        }
+        Ok(queue)
     }
 
     pub(crate) fn approve_and_deliver(&mut self, id: i64) -> Result<String> {

@@ -68,6 +68,9 @@ impl Recall<'_> {
         let project = self.project.clone();
         let mut inspection =
             Inspection { notice: NOTICE, project, evidence: Vec::new(), unknown, omitted: found.len() };
+        while cost(&inspection) > budget.0 && inspection.unknown.pop().is_some() {
+            inspection.omitted += 1;
+        }
         let mut left = budget.0.saturating_sub(cost(&inspection));
         for (index, item) in found.iter().enumerate() {
             let share = left / (found.len() - index);

@@ -13,7 +13,7 @@ pub(crate) const RULES: [Rule; 10] = [
     Rule {
         keywords: &["private key"],
         // Without an end line, the block runs as far as its base64 does.
-        pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?s:.)*?-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+)",
+        pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-[^-])*-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+)",
         is_secret: |_, _| true,
     },
     Rule {
@@ -85,7 +85,7 @@ pub(crate) const RULES: [Rule; 10] = [
     },
     Rule {
         keywords: &["curl", "mysql", "mariadb", "sshpass"],
-        pattern: r#"(?:curl[^\n|;&]* (?:-u|--user) ?["']?[^\s:"']+:|(?:mysql|mariadb)[^\n|;&]* -p["']?|sshpass -p ?["']?)([^\s"'`]+)"#,
+        pattern: r#"(?:curl[^\n|;&]*? (?:-u|--user) ?["']?[^\s:"']+:|(?:mysql|mariadb)[^\n|;&]*? -p["']?|sshpass -p ?["']?)([^\s"'`]+)"#,
         is_secret: |_, value| !is_placeholder(value),
     },
     Rule {

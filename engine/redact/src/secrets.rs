@@ -123,6 +123,7 @@ mod tests {
             ("Authorization: Basic §", "YWRtaW46aHVudGVy".into()),
             ("curl -u admin:§ https://x.test", "hunter2".into()),
             ("login --password § --verbose", "hunter2".into()),
+            ("curl -u a:§ one and curl -u b:§ two", "hunter2".into()),
             ("mysql -u root -p§ shop", "hunter2".into()),
             ("The password is §.", "plum-47-canary".into()),
             ("the password for staging is `§`", "correct horse".into()),
