@@ -5,7 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// First folders that make a path a file's, whatever stands around it.
-const FILE_ROOTS: [&str; 19] = [
+const FILE_ROOTS: [&str; 23] = [
+    "data",
+    "work",
+    "scratch",
+    "cygdrive",
     "home",
     "Users",
     "root",
@@ -34,8 +38,10 @@ fn compiled(pattern: &str) -> Regex {
     Regex::new(pattern).expect("tests compile every pattern")
 }
 
-/// Whether the text holds an absolute path of any platform. An HTTP route is not one, when it starts
-/// like an API's or a word beside it says so.
+/// Whether the text holds an absolute path of any platform.
+///
+/// HTTP routes look the same, and refusing one costs a model call. So outside the well-known roots, a
+/// path must be deep or name a file, and the text must not speak of routes.
 pub fn has_absolute_path(text: &str) -> bool {
     static UNMISTAKABLE: LazyLock<Regex> = LazyLock::new(|| {
         compiled(r"(?-u:\b)[A-Za-z]:(?:\\|/[^/\s])|\\\\[A-Za-z0-9._-]+\\[A-Za-z0-9]|(?i)file:/")
@@ -47,29 +53,33 @@ pub fn has_absolute_path(text: &str) -> bool {
     });
     UNMISTAKABLE.is_match(text)
         || ROOTED.captures_iter(text).any(|found| {
-            let Some(path) = found.get(1) else { return false };
-            let before =
-                text[..path.start()].split(|c: char| !c.is_alphabetic()).rfind(|word| !word.is_empty());
-            let after = text[path.end()..].split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-            FILE_ROOTS.contains(&&found[2]) || !is_route(&found[2], [before, after])
+            let (path, root) = (found[1].trim_end_matches(['.', '/']), &found[2]);
+            let looks_like_file = path.matches('/').count() > 2 || path.contains('.');
+            let is_api =
+                root == "api" || root.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
+            let is_import_alias = found[0].starts_with('@');
+            FILE_ROOTS.contains(&root)
+                || (looks_like_file && !is_api && !is_import_alias && !speaks_of_routes(text))
         })
 }
 
-fn is_route(first_part: &str, neighbours: [Option<&str>; 2]) -> bool {
-    let is_version = first_part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
-    let says_route = |word: &str| {
+fn speaks_of_routes(text: &str) -> bool {
+    text.split(|c: char| !c.is_alphabetic()).any(|word| {
         ["GET", "POST", "PUT", "PATCH", "DELETE"].contains(&word)
-            || ["endpoint", "route", "url"].iter().any(|noun| word.to_lowercase().starts_with(noun))
-    };
-    first_part == "api" || is_version || neighbours.into_iter().flatten().any(says_route)
+            || ["endpoint", "route", "url", "webhook", "redirect"]
+                .iter()
+                .any(|noun| word.to_lowercase().starts_with(noun))
+    })
 }
 
 /// Whether the text holds an e-mail address.
 pub fn has_email_address(text: &str) -> bool {
     static ADDRESS: LazyLock<Regex> =
         LazyLock::new(|| compiled(r"[\w.%+-]+@(?:[\w-]+\.)+(\p{Alphabetic}{2,})\b"));
-    // `icon@2x.png` is a file.
-    ADDRESS.captures_iter(text).any(|found| !["png", "jpg", "svg", "webp", "service"].contains(&&found[1]))
+    // `icon@2x.png` is a file, and `git@host` a repository.
+    ADDRESS.captures_iter(text).any(|found| {
+        !["png", "jpg", "svg", "webp", "service"].contains(&&found[1]) && !found[0].starts_with("git@")
+    })
 }
 
 /// Whether the text holds a fenced block, a long inline span, or several lines that read as code.
@@ -118,6 +128,8 @@ mod tests {
                 "file:///a",
                 "GET /etc/passwd",
                 "dir=/srv/app",
+                "in /company/ana/shop",
+                "open /shop/cart.py",
             ],
             &[
                 "src/db.rs",
@@ -131,6 +143,10 @@ mod tests {
                 "https://example.com/a/b",
                 "1 / 2 / 3",
                 "~/.config/app",
+                "Users land on /settings/profile.",
+                "Send it to /dev/null.",
+                "Import @/components/ui/button",
+                "The route for it is /auth/github/callback",
             ],
         );
     }
@@ -140,7 +156,7 @@ mod tests {
         check(
             has_email_address,
             &["ask ana.o+x@mail.example.co.uk."],
-            &["react@18.2.0", "@scope/pkg", "icon@2x.png", "user@host"],
+            &["react@18.2.0", "@scope/pkg", "icon@2x.png", "user@host", "git@example.com:acme/shop.git"],
         );
     }
 

@@ -9,7 +9,7 @@ pub(crate) struct Rule {
     pub(crate) is_secret: fn(before: &str, candidate: &str) -> bool,
 }
 
-pub(crate) const RULES: [Rule; 10] = [
+pub(crate) const RULES: [Rule; 13] = [
     Rule {
         keywords: &["private key"],
         // Without an end line, the block runs as far as its base64 does.
@@ -61,8 +61,12 @@ pub(crate) const RULES: [Rule; 10] = [
     },
     Rule {
         keywords: &["://"],
-        pattern: r#"://[^\s:/"'`]*:([^\s/"'`]+)@|hooks\.slack\.com/services/([A-Za-z0-9/]{20,})"#,
-        is_secret: |_, password| !is_placeholder(password),
+        pattern: r#"://[^\s:/"'`]*:([^\s"'`,]+)@|hooks\.slack\.com/services/([A-Za-z0-9/]{20,})"#,
+        // In `https://host:8080/a@b` the colon starts a port.
+        is_secret: |_, password| {
+            !is_placeholder(password)
+                && password.split_once('/').is_none_or(|(port, _)| port.parse::<u16>().is_err())
+        },
     },
     Rule {
         keywords: &["bearer", "authorization"],
@@ -70,10 +74,10 @@ pub(crate) const RULES: [Rule; 10] = [
         is_secret: |before, token| looks_random(token) || before.to_lowercase().starts_with("authorization"),
     },
     Rule {
-        keywords: &["pass", "pwd", "secret", "token", "key", "credential"],
+        keywords: &["pass", "pw", "secret", "token", "key", "credential"],
         pattern: concat!(
-            r"(?i-u:[a-z0-9_-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|credentials?))",
-            r#"(?:\\?["'`]|\*\*)?[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*"#,
+            r"(?i-u:[a-z0-9_-]*(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|credentials?))",
+            r#"(?:\\?["'`]\]?|\*\*|: ?&?[Ss]tr(?:ing)?)?[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*"#,
             r#"(?:\\?"([^"\n]*[^"\n\\])\\?"|'([^'\n]+)'|`([^`\n]+)`|([A-Za-z]+)[ \t]*(?mR:$)|([^\s"'`=:][^\s"'`]*?)(?:[,;.)}\\]*(?:[\s"'`]|$)|&[A-Za-z_]+=))"#,
         ),
         is_secret: is_assigned_secret,
@@ -84,17 +88,49 @@ pub(crate) const RULES: [Rule; 10] = [
         is_secret: |before, value| !is_placeholder(value) && (is_quoted(before) || looks_random(value)),
     },
     Rule {
-        keywords: &["curl", "mysql", "mariadb", "sshpass"],
-        pattern: r#"(?:curl[^\n|;&]*? (?:-u|--user) ?["']?[^\s:"']+:|(?:mysql|mariadb)[^\n|;&]*? -p["']?|sshpass -p ?["']?)([^\s"'`]+)"#,
+        keywords: &["curl", "mysql", "mariadb", "sshpass", "login", "redis-cli"],
+        pattern: r#"(?:curl[^\n|;&]*? (?:-u|--user) ?["']?[^\s:"']+:|(?:mysql|mariadb)[^\n|;&]*? -p["']?|(?:sshpass|(?:docker|podman|az|registry) login[^\n|;&]*?) -p ["']?|sshpass -p|redis-cli[^\n|;&]*? -a ["']?)([^\s"'`]+)"#,
         is_secret: |_, value| !is_placeholder(value),
     },
     Rule {
-        keywords: &["password", "passphrase", "secret", "token", "key"],
+        keywords: &["password", "passphrase", "secret", "token", "key", "identified"],
         pattern: concat!(
-            r"(?i-u:\b(?:password|passphrase|secret|token|(?:api|access|secret) key)(?: (?:for|of|to|on)(?: [a-z0-9.-]+){1,3})? (?:is|was|is now|to):? )",
-            r#"(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`]*[^\s"'`,;.)]))"#,
+            r"(?i-u:\b(?:identified by|password|passphrase|secret|(?:design )?token|(?:api|access|secret|license) key)",
+            r"(?:(?: (?:for|of|to|on)(?: [a-z0-9.-]+){1,3}?)? (?:is now|is|was|to))?(?::?[ \t]+|:?[ \t]*\r?\n\s*))",
+            r#"(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`]*[^\s"'`,;.):]))"#,
         ),
-        is_secret: is_spoken_secret,
+        is_secret: |before, value| {
+            is_spoken_secret(before, value) && (is_quoted(before) || looks_random(value))
+        },
+    },
+    Rule {
+        keywords: &["password", "passphrase"],
+        pattern: concat!(
+            r"(?i-u:\bpass(?:word|phrase)(?: (?:for|of|to|on)(?: [a-z0-9.-]+){1,3})? (?:is now|is|was):? )",
+            r#"(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`]*[0-9][^\s"'`]*[^\s"'`,;.)])|([A-Za-z0-9]+)[.,;]?[ \t]*(?mR:$))"#,
+        ),
+        is_secret: |before, value| is_spoken_secret(before, value) && !is_description(value),
+    },
+    Rule {
+        keywords: &["password", "secret", "token", "_key", "apikey"],
+        // A name and its value, set apart by something other than an equals sign.
+        pattern: concat!(
+            r"(?i-u:(?:_password|<password|[_<]secret|[_<]token|(?:api|access|secret|private)_?key)",
+            r#"(?:>|["'], ?["']|["']?\s+value: ["']?|[ \t]+(?:--body |-b )?["']?))([^\s"'`<,;)]+)"#,
+        ),
+        is_secret: |_, value| {
+            let has_digit = value.contains(|c: char| c.is_ascii_digit());
+            value.len() >= 8
+                && has_digit
+                && looks_random(value)
+                && !is_placeholder(value)
+                && !value.contains(['=', '('])
+        },
+    },
+    Rule {
+        keywords: &["cookie:"],
+        pattern: r#"(?i-u:\bcookie): ?([A-Za-z0-9_.-]+=[^\n"'`]{8,})"#,
+        is_secret: |_, cookies| looks_random(cookies),
     },
 ];
 
@@ -110,7 +146,7 @@ fn is_assigned_secret(before: &str, value: &str) -> bool {
     if is_placeholder(value) || (!is_literal && looks_like_code(value)) {
         return false;
     }
-    if ends_with(&["password", "passwd", "passphrase", "_pass", "_pwd"]) {
+    if ends_with(&["password", "passwd", "passphrase", "_pass", "_pwd"]) || lower == "pwd" || lower == "pw" {
         let is_plain_word = value.bytes().all(|byte| byte.is_ascii_lowercase());
         let is_setting = name.starts_with(|c: char| c.is_ascii_lowercase()) && !separator.contains(" =");
         value.len() >= 4
@@ -128,14 +164,24 @@ fn is_assigned_secret(before: &str, value: &str) -> bool {
 
 /// "The password is …", where most sentences go on with an ordinary word.
 fn is_spoken_secret(before: &str, value: &str) -> bool {
-    let is_password = before.to_lowercase().starts_with("pass");
-    let is_description =
+    let before = before.to_lowercase();
+    let is_password = before.starts_with("pass") || before.starts_with("identified");
+    let is_compound =
         ["-encoded", "-hashed", "-signed", "-bit", "-based"].iter().any(|end| value.ends_with(end));
-    let is_long_enough = value.len() >= if is_password { 6 } else { 12 };
-    !is_placeholder(value)
-        && !is_description
-        && is_long_enough
-        && ((is_password && is_quoted(before)) || (looks_random(value) && !looks_like_code(value)))
+    // Without a verb, backticks mostly hold the name of a field or function.
+    let is_name = before.ends_with('`') && !before.contains(" is") && !looks_random(value);
+    value.len() >= if is_password { 6 } else { 12 }
+        && (is_password || (looks_random(value) && !before.starts_with("design")))
+        && !(is_placeholder(value) || is_compound || is_name || looks_like_code(value))
+}
+
+/// A word that says something about a password rather than being one.
+fn is_description(word: &str) -> bool {
+    const ENDINGS: [&str; 10] = ["ed", "ing", "ly", "ble", "al", "ive", "ory", "ous", "ent", "en"];
+    const WORDS: [&str; 9] =
+        ["correct", "incorrect", "invalid", "unknown", "strong", "secure", "insecure", "simple", "private"];
+    word.bytes().all(|byte| byte.is_ascii_lowercase())
+        && (WORDS.contains(&word) || ENDINGS.iter().any(|end| word.ends_with(end)))
 }
 
 fn is_quoted(before: &str) -> bool {
@@ -169,15 +215,24 @@ fn is_placeholder(value: &str) -> bool {
         || value.starts_with(['<', '{', '/', '~'])
         || value.chars().all(|c| matches!(c, '*' | 'x' | 'X' | '.' | '…'))
         || WORDS.iter().any(|word| value.eq_ignore_ascii_case(word))
+        || ["argon2", "bcrypt", "scrypt", "pbkdf2", "sha256", "sha512"]
+            .iter()
+            .any(|scheme| value.to_lowercase().starts_with(scheme))
 }
 
-/// A call, an index, a type, or a path of plain names.
+/// A call, an index, a type, a file, or a path of plain names.
 fn looks_like_code(value: &str) -> bool {
     let name_length =
         value.find(|c: char| !c.is_ascii_alphanumeric() && !"_.:&".contains(c)).unwrap_or(value.len());
     let (name, rest) = value.split_at(name_length);
     let is_member = rest.is_empty() && (name.contains("::") || name.contains('.')) && !looks_random(name);
-    rest.starts_with(['(', '[', '<']) || is_member || value.starts_with('&')
+    let has_extension = value
+        .rsplit_once('.')
+        .is_some_and(|(_, end)| end.len() <= 4 && end.bytes().all(|b| b.is_ascii_lowercase()));
+    (has_extension && value.contains('/'))
+        || rest.starts_with(['(', '[', '<'])
+        || is_member
+        || value.starts_with('&')
 }
 
 /// Letters mixed with digits or odd signs, or with more changes of case than a name has.

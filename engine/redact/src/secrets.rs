@@ -128,6 +128,28 @@ mod tests {
             ("The password is §.", "plum-47-canary".into()),
             ("the password for staging is `§`", "correct horse".into()),
             ("my API key is §, thanks", key("", 20)),
+            ("here's my API key: §", key("", 20)),
+            ("Here is the token\n§", key("", 20)),
+            ("use password \"§\" for staging", "plumcanary".into()),
+            ("login is admin / password § now", "plum47canary".into()),
+            ("my password is §", "plumcanary".into()),
+            ("set the password for the admin to §.", "plum47canary".into()),
+            ("pw: §", "plum47canary".into()),
+            ("os.environ[\"API_KEY\"] = \"§\"", "plum47canary".into()),
+            ("const password: string = \"§\"", "plumcanary".into()),
+            ("define('DB_PASSWORD', '§')", "plum47canary".into()),
+            ("CREATE USER app WITH PASSWORD '§'", "plumcanary".into()),
+            ("CREATE USER app IDENTIFIED BY '§';", "plumcanary".into()),
+            ("ENV DB_PASSWORD §", "plum47canary".into()),
+            ("<password>§</password>", "plum47canary".into()),
+            ("- name: DB_PASSWORD\n  value: §", "plum47canary".into()),
+            ("Server=db;Pwd=§;", "plum47canary".into()),
+            ("Cookie: §", "sessionid=plum47canary".into()),
+            ("aws configure set aws_secret_access_key §", key("", 40)),
+            ("gh secret set API_TOKEN --body §", "plum47canary".into()),
+            ("docker login -u me -p §", "plum47canary".into()),
+            ("redis-cli -h cache -a § ping", "plum47canary".into()),
+            ("postgres://app:§@db/x", "p@ss/47canary".into()),
         ];
         for (template, secret) in secrets {
             let masked = mask(&template.replace('§', &secret)).into_owned();
@@ -153,6 +175,11 @@ mod tests {
             "use Bearer authentication; Authorization: Bearer <token>",
             "tests pass: 12345678, PWD=/home/dev, bypass=enabled123",
             "mkdir -p build; docker run -u 1000:1000 app",
+            "Password: argon2id, never bcrypt. The design token is color-primary-500.",
+            "The password is incorrect.\nThe password is rotated\nThe password is stored in the vault.",
+            "Fix the password reset flow in the password `strength` meter, and the token refresh in v2.",
+            "Set API_KEY before running, and rotate DB_PASSWORD quarterly. See token src/auth2/token.rs",
+            "Open the login page, then run mkdir -p build",
         ] {
             assert_eq!(mask(text), text);
         }
