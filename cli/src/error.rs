@@ -45,9 +45,13 @@ impl CliError {
         Self { hint: Some(hint.into()), ..self }
     }
 
-    pub(crate) fn report(self) -> ExitCode {
+    pub(crate) fn print(&self) {
         self.message.iter().for_each(|message| notice("error", message));
         self.hint.iter().for_each(|hint| notice("hint", hint));
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        self.print();
         ExitCode::from(self.code)
     }
 }

@@ -10,7 +10,7 @@ use crate::output::{DIM, Line};
 pub(crate) enum Command {
     /// Show the settings, and the file that holds them
     Show,
-    /// Change one setting
+    /// Change one setting (for history.exclude, use `onboard --exclude` or edit the file)
     #[command(subcommand, subcommand_value_name = "KEY", subcommand_help_heading = "Keys")]
     Set(Key),
 }

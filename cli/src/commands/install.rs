@@ -24,13 +24,14 @@ pub(crate) struct InstallArgs {
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("which").required(true))]
 pub(crate) struct Selection {
     /// The harnesses, found on this machine or not
-    #[arg(value_name = "HARNESS", required_unless_present = "all", conflicts_with = "all")]
+    #[arg(value_name = "HARNESS", group = "which")]
     harnesses: Vec<String>,
 
     /// Every harness on this machine
-    #[arg(long)]
+    #[arg(long, group = "which")]
     all: bool,
 
     /// Show the lines that would change, and write nothing

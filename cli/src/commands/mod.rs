@@ -41,7 +41,7 @@ pub(crate) fn run(app: &App, command: Command) -> Result {
 /// Text that may be typed as several words, and may start with a hyphen.
 #[derive(clap::Args)]
 pub(crate) struct Words {
-    /// Any text: nothing in it is syntax
+    /// Any text: nothing in it is syntax. Quote it if a later word starts with a hyphen
     #[arg(allow_hyphen_values = true, value_name = "TEXT")]
     first: String,
     #[arg(hide = true)]

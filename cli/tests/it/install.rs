@@ -272,7 +272,7 @@ fn install_waits_for_the_harnesses_lock_and_takes_over_an_abandoned_one() {
 fn all_takes_only_detected_harnesses_and_a_missing_choice_is_wrong_usage() {
     let home = home();
     home.terret(&["install", "--all"]).fails(1, "found no harness");
-    home.terret(&["install"]).fails(2, "HARNESS");
+    home.terret(&["install"]).fails(2, "<HARNESS|--all>");
     home.terret(&["install", "vim"]).fails(2, "choose from codex, claude-code");
     home.write(".codex/config.toml", "");
     assert_eq!(each(&home.json(&["install", "--all"])["changes"], "harness"), ["codex"; 3]);

@@ -15,15 +15,16 @@ fn home_with_two_projects() -> TestHome {
 fn at_a_terminal_it_asks_wires_indexes_and_grants_on_a_yes() {
     let mut home = home_with_two_projects();
     home.set("NO_COLOR", "1");
-    let run = home.terret_at_terminal(&["onboard"], "9\n2\n\ny\n15\n1\n\ny\n");
+    // No progress bar, whose frames depend on timing.
+    home.set("TERM", "dumb");
+    let run = home.terret_at_terminal(&["onboard"], "9\n2\n\ny\n15\n1\n\ny\n\n");
     let shown = run.timeless();
     let without_sizes: Vec<&str> = shown.lines().map(|line| line.split(" Read ").next().unwrap()).collect();
     insta::assert_snapshot!(without_sizes.join("\n"));
 
     assert_eq!(home.files_holding(home.data(), "ylophon"), [""; 0]);
     home.json(&["install", "--all", "--check"]);
-    assert_eq!(StandIn::of(&home).calls(), 0);
-    assert_eq!(sync(&home), "exit 0, accepted 2");
+    assert_eq!((sync(&home).as_str(), StandIn::of(&home).calls()), ("exit 0, alreadySynced 2", 2));
 }
 
 #[test]

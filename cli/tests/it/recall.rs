@@ -50,6 +50,19 @@ fn history_is_recalled_without_a_grant_and_a_person_sees_the_same() {
 }
 
 #[test]
+fn a_reversal_stands_above_its_decision_and_filler_words_recall_nothing() {
+    let mut home = home();
+    home.enter("shop");
+    ClaudeSession::new(&home, 1, "shop").days_ago(200).turn("Use Redis for the cache", "Done");
+    ClaudeSession::new(&home, 2, "shop").turn("We dropped Redis, as we need to save", "Removed");
+    let context = home.json(&["context", "do we use Redis for the cache"]);
+    assert_eq!(users(&context), ["We dropped Redis, as we need to save", "Use Redis for the cache"]);
+    for question in ["how do I use a CSS grid", "we need it green", "ok, go on"] {
+        assert_eq!(home.json(&["context", question])["turns"], json!([]), "{question}");
+    }
+}
+
+#[test]
 fn a_record_leads_to_its_source_and_goes_stale_when_that_is_rewound() {
     let mut home = home();
     home.enter("shop");

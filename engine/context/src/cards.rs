@@ -21,6 +21,8 @@ pub struct RecordCard {
     pub statement: String,
     /// `stale` also when a source turn has been rewound or has changed since.
     pub status: Status,
+    /// The user has not approved it. A model does not know that `contextual` means this.
+    pub unreviewed: bool,
     pub attribution: Attribution,
     pub confidence: Confidence,
     pub harness: Option<String>,
@@ -116,6 +118,7 @@ impl Recall<'_> {
             kind: record.kind,
             statement: safe(&record.statement),
             status,
+            unreviewed: record.status != Status::Approved,
             attribution: record.attribution,
             confidence: record.confidence,
             harness: record.harness.clone(),

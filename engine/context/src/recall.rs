@@ -1,5 +1,7 @@
 //! Answers a question.
 
+use std::cmp::Reverse;
+
 use jiff::SignedDuration;
 use serde::Serialize;
 use terret_history::{Hit, Scope};
@@ -13,8 +15,9 @@ const CANDIDATES: usize = 30;
 const TURNS_PER_SESSION: usize = 3;
 const EXCERPT_BYTES: usize = 420;
 
-/// What scores less than this share of the best of its kind is noise beside it.
-const RELATIVE_FLOOR: f64 = 0.25;
+/// What scores less than this share of the best of its kind is noise beside it. It is low, because the
+/// turn that reverses a decision shares fewer of the question's words than the decision does.
+const RELATIVE_FLOOR: f64 = 0.1;
 
 /// Where the caller is unknown, a turn that is still running and no older than this may be its own.
 const LIVE_TURN_AGE: SignedDuration = SignedDuration::from_hours(6);
@@ -28,9 +31,9 @@ pub struct Context {
     pub notice: &'static str,
     /// The project asked about.
     pub project: ProjectName,
-    /// The records, best first.
+    /// The records, the latest first.
     pub records: Vec<RecordCard>,
-    /// The past turns, best first.
+    /// The past turns, the latest first.
     pub turns: Vec<TurnCard>,
     /// What was searched, and what was left out.
     pub coverage: Coverage,
@@ -58,7 +61,7 @@ impl Recall<'_> {
         if question.trim().is_empty() {
             return Err(ContextError::EmptyQuestion);
         }
-        let query = Query::parse(question)?;
+        let query = Query::parse_question(question)?;
         let (mut records, mut turns) = (Vec::new(), Vec::new());
         if !query.is_vague() && (self.across_projects || self.project.id.is_some()) {
             let project = self.project.id.as_deref().filter(|_| !self.across_projects);
@@ -98,6 +101,9 @@ impl Recall<'_> {
         context.turns = take(&mut turns, &mut left);
         context.records.extend(take(&mut records, &mut left));
         context.coverage.omitted = records.len() + turns.len();
+        // The best were chosen, but a change of mind must stand above what it changed.
+        context.records.sort_by_key(|record| Reverse(record.at));
+        context.turns.sort_by_key(|turn| Reverse(turn.at));
         Ok(context)
     }
 

@@ -11,6 +11,11 @@ const STOP_WORDS: &str = "a about after all also am an and any are as at be been
     she should so some t than that the their them then there these they this those to us was we were what when where \
     which while who whom whose why will with would you your";
 
+/// Words of asking, which tell a search engine nothing about the subject of a question.
+const FILLER_WORDS: &str = "again already anything ask asked decide decided earlier ever get go going help just know let lets \
+    like made make need needed needs now ok okay please previously recall remember remind said say something still tell thanks \
+    thing things think try use used uses using want wanted way yes";
+
 /// A query or question is longer than any real one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("the query is longer than {CHARACTER_LIMIT} characters")]
@@ -26,6 +31,15 @@ pub struct Query {
 impl Query {
     /// Takes the terms, without repeats, and without stop words unless there is nothing else.
     pub fn parse(text: &str) -> Result<Self, QueryTooLong> {
+        Self::without(&[STOP_WORDS], text)
+    }
+
+    /// The same for a question in a sentence, whose words of asking count as stop words too.
+    pub fn parse_question(text: &str) -> Result<Self, QueryTooLong> {
+        Self::without(&[STOP_WORDS, FILLER_WORDS], text)
+    }
+
+    fn without(stop_lists: &[&str], text: &str) -> Result<Self, QueryTooLong> {
         if text.chars().nth(CHARACTER_LIMIT).is_some() {
             return Err(QueryTooLong);
         }
@@ -40,7 +54,10 @@ impl Query {
                 None if ends_pair => continue,
                 None => analyzer.term(spelling),
             };
-            let is_stop_word = STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(spelling));
+            let is_stop_word = stop_lists
+                .iter()
+                .flat_map(|list| list.split(' '))
+                .any(|stop| stop.eq_ignore_ascii_case(spelling));
             let list = if is_stop_word { &mut stop_words } else { &mut terms };
             if !term.is_empty() && !list.contains(&term) {
                 list.push(term);

@@ -98,17 +98,17 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
         skips_headless: args.skip_headless,
     };
     let (mut history, _) = app.refreshed_history(Patience::Unlimited)?;
-    review_and_start(app, &mut history, &homes, wish, args.start)
+    review_and_start(app, &mut history, &homes, wish, args.start).map(drop)
 }
 
-/// Shows the review, and grants if `start` says so or the user does at the prompt.
+/// Shows the review, and grants if `start` says so or the user does at the prompt. Says whether it did.
 pub(crate) fn review_and_start(
     app: &App,
     history: &mut History,
     homes: &[Home],
     wish: Wish,
     start: bool,
-) -> Result {
+) -> Result<bool> {
     let (terms, out) = (terms(app, history, wish)?, &app.out);
     let view = GrantView::new(history, &terms)?;
     let capture = app.capture(history)?;
@@ -128,7 +128,7 @@ pub(crate) fn review_and_start(
         (false, Some(_)) => out.line("Nothing was granted."),
         (false, None) => out.line("Nothing was granted. Add --start to grant this."),
     })?;
-    Ok(())
+    Ok(started)
 }
 
 fn terms(app: &App, history: &mut History, wish: Wish) -> Result<Terms> {

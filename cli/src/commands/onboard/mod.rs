@@ -14,7 +14,7 @@ use super::history::index;
 use super::install::{self, Tense};
 use crate::app::App;
 use crate::error::{CliError, Result};
-use crate::output::{BOLD, DIM, Line, count};
+use crate::output::{BOLD, DIM, Line, count, notice};
 use crate::prompt::{Prompter, pick};
 
 const SUGGESTED_DAYS: u32 = 15;
@@ -130,13 +130,16 @@ fn choose_exclusions(app: &App, homes: &[Home], named: &[PathBuf], prompter: Opt
     let before = app.base.settings()?.excluded_folders().to_vec();
     let mut excluded = before.clone();
     excluded.extend(named.iter().map(|folder| terret_base::files::physical(&app.host.absolute(folder))));
+    for missing in excluded[before.len()..].iter().filter(|folder| !folder.exists()) {
+        notice("warning", &format!("there is no folder {}; check its spelling", app.out.path(missing)));
+    }
     if let Some(prompter) = prompter {
         let mut projects = terret_history::survey(homes, &app.host);
         projects.retain(|project| !excluded.iter().any(|folder| project.folder.starts_with(folder)));
         if !projects.is_empty() {
             heading(app, "Your projects")?;
             let folders = list_projects(app, projects)?;
-            app.out.line(Line::of(DIM, "Leaving one out also leaves out the folders below it, and erases what the archive has of it."))?;
+            app.out.line(Line::of(DIM, "Leaving one out covers the folders below it, and erases its sessions (not its records) from the base."))?;
             excluded.extend(
                 prompter.ask("Which should be left out? Numbers, or Enter for none:", |answer| {
                     pick(&folders, answer)
@@ -199,11 +202,12 @@ fn offer_capture(app: &App, history: &mut History, homes: &[Home], prompter: Opt
     let is_manual = prompter.confirm("Approve each result yourself before it is stored?", false)?;
     let approval = if is_manual { Approval::Manual } else { Approval::Automatic };
     out.blank()?;
-    review_and_start(
-        app,
-        history,
-        homes,
-        Wish { days, folders, approval, daily_calls: Wish::DAILY_CALLS, skips_headless: false },
-        false,
-    )
+    let wish = Wish { days, folders, approval, daily_calls: Wish::DAILY_CALLS, skips_headless: false };
+    if review_and_start(app, history, homes, wish, false)?
+        && prompter.confirm("Run the first sync now?", true)?
+    {
+        // What goes wrong here is said at once, and is no reason to leave out the last steps.
+        super::sync::run(app).unwrap_or_else(|error| error.print());
+    }
+    Ok(())
 }

@@ -50,7 +50,7 @@ pub(super) fn run(real: &App, prompter: Option<&Prompter>) -> Result {
         |words: &str| search::search(app, &history, &Query::parse(words).map_err(CliError::usage)?, 5);
     step("One search covers every agent.", "search payment retry")?;
     search("payment retry")?;
-    let question = "why do orders use Postgres";
+    let question = "why Postgres and not SQLite";
     step("This is what an agent in that project is given when it asks.", &format!("context {question}"))?;
     context::answer(app, &history, question, Budget::CONTEXT)?;
 
