@@ -99,19 +99,24 @@ pub(crate) fn exclusive(capture: &Capture) -> Result<Exclusive> {
     Ok(capture.exclusive(|| notice("note", "waiting for another terret that is capturing"))?)
 }
 
-/// Runs asynchronous work. A signal drops it, which kills its programs and removes their private files.
 pub(crate) fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let result = runtime.block_on(async {
+    let result = runtime.block_on(work);
+    // A read of stdin cannot be cancelled, and must not keep the process alive.
+    runtime.shutdown_background();
+    Ok(result)
+}
+
+/// Runs work that a signal drops, so that its programs and private files are gone before terret is.
+/// The handlers stay for good, so no prompt may follow: it could not be interrupted.
+pub(crate) fn block_on_until_signal<T>(work: impl Future<Output = T>) -> Result<T> {
+    block_on(async {
         tokio::select! {
             biased;
             Ok(()) = stop_signal() => Err(CliError::interrupted()),
             result = work => Ok(result),
         }
-    });
-    // A read of stdin cannot be cancelled, and must not keep the process alive.
-    runtime.shutdown_background();
-    result
+    })?
 }
 
 #[cfg(unix)]

@@ -3,7 +3,7 @@ use terret_capture::{StallKind, Status, Synced};
 use terret_history::Patience;
 
 use super::capture::{describe_range, hold_remedy};
-use crate::app::{App, block_on, exclusive};
+use crate::app::{App, block_on_until_signal, exclusive};
 use crate::error::{CliError, Result};
 use crate::output::{count, notice};
 use crate::progress::Progress;
@@ -13,7 +13,7 @@ pub(crate) fn run(app: &App) -> Result {
     let mut capture = app.capture(&history)?;
     let exclusive = exclusive(&capture)?;
     let progress = Progress::steps("Preparing ranges");
-    let synced = block_on(capture.sync(&exclusive, &|session, done, total| {
+    let synced = block_on_until_signal(capture.sync(&exclusive, &|session, done, total| {
         progress.set(done as u64, total as u64);
         progress.say(&session.title);
     }))??;

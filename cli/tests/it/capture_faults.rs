@@ -161,10 +161,10 @@ fn being_killed_leaves_no_process_and_still_counts_the_attempt() {
         sync.kill().unwrap();
         sync.wait().unwrap();
         home.wait_until_dead(&grandchild);
+        wait_until("the private files are gone", || private_files(&home) == 0);
         assert_eq!(calls_charged(&home), call);
     }
     assert_eq!((sync(&home).as_str(), StandIn::of(&home).calls()), ("exit 1, held 1, failed 1", 2));
-    assert_eq!(private_files(&home), 0);
 }
 
 #[test]

@@ -38,7 +38,7 @@ impl World {
                 &programs.join(name).canonicalize().expect("the harness is not installed"),
             );
         }
-        home.add_tool("node");
+        ["node", "bash"].iter().for_each(|tool| home.add_tool(tool));
 
         let model = StubModel::start(model);
         // Whatever a harness wants from the network goes to the stub, which refuses it.

@@ -1,6 +1,6 @@
 //! The one place that starts programs.
 
-mod group;
+mod watchdog;
 
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tokio::io::{AsyncRead, AsyncReadExt as _, AsyncWriteExt as _};
 use tokio::time::Instant;
 
-use self::group::ProcessGroup;
+use self::watchdog::{ProcessGroup, Sweeper};
 use crate::Host;
 
 /// The most that a program may print on either stream.
@@ -78,21 +78,19 @@ impl Runner {
             let folder = builder.prefix("terret-").tempdir_in(&self.root)?;
             fs_err::create_dir(folder.path().join("work"))?;
             fs_err::create_dir(folder.path().join("tmp"))?;
-            Ok(folder)
+            Ok((Sweeper::for_folder(folder.path())?, folder))
         };
-        Ok(Job {
-            host: &self.host,
-            folder: make().map_err(RunError::Private)?,
-            end: Instant::now() + deadline,
-        })
+        let (sweeper, folder) = make().map_err(RunError::Private)?;
+        Ok(Job { host: &self.host, folder, _sweeper: sweeper, end: Instant::now() + deadline })
     }
 }
 
-/// An owner-only folder and a deadline. Dropping the job removes the folder.
+/// An owner-only folder and a deadline. The folder goes when the job is dropped, or (on Unix) terret dies.
 #[derive(Debug)]
 pub struct Job<'a> {
     host: &'a Host,
     folder: TempDir,
+    _sweeper: Sweeper,
     end: Instant,
 }
 
@@ -122,7 +120,7 @@ impl Job<'_> {
     pub async fn run(&self, invocation: Invocation) -> Result<Output, RunError> {
         let cannot_start = |cause| RunError::Start { program: invocation.program.clone(), cause };
         let mut command = self.command(&invocation);
-        let group = ProcessGroup::for_command(&mut command, self.folder()).map_err(cannot_start)?;
+        let group = ProcessGroup::for_command(&mut command).map_err(cannot_start)?;
         let mut child = command.spawn().map_err(cannot_start)?;
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
 

@@ -11,8 +11,6 @@ use crate::{Capture, Grant, Result, Stall, Terms, spending};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Review {
-    /// The terms.
-    pub terms: Terms,
     /// What they mean for each harness.
     pub harnesses: Vec<HarnessReview>,
 }
@@ -66,7 +64,7 @@ impl Capture<'_> {
                 grant,
             });
         }
-        Ok(Review { terms, harnesses })
+        Ok(Review { harnesses })
     }
 
     /// Grants what was reviewed, in place of those harnesses' earlier grants.

@@ -59,7 +59,7 @@ impl<'a> Capture<'a> {
             self.deliver_counting(entry.id, entry.range, &mut synced)?;
         }
         let private = self.base.file("preparations")?;
-        // Only a killed run leaves anything here. If it cannot be removed, making a job will say why.
+        // Only a power cut leaves anything here. If it cannot be removed, making a job will say why.
         let _ = std::fs::remove_dir_all(&private);
         let runner = Runner::new(self.host, &private);
 
