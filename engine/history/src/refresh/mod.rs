@@ -121,7 +121,7 @@ impl History {
         writer.stop_deferring_forks();
         run(
             &forks.into_iter().map(|(_, job)| job).collect::<Vec<_>>(),
-            &exclusions,
+            exclusions,
             &mut writer,
             &mut advance,
         )?;
