@@ -63,6 +63,19 @@ fn a_reversal_stands_above_its_decision_and_filler_words_recall_nothing() {
 }
 
 #[test]
+fn a_turn_is_not_hidden_by_a_better_one_right_after_it() {
+    let mut home = home();
+    home.enter("shop");
+    ClaudeSession::new(&home, 1, "shop")
+        .turn("The cookie is dropped", "Fixed")
+        .turn("OAuth cookies stay lax", "Ok");
+    assert_eq!(
+        users(&home.json(&["context", "OAuth cookie"])),
+        ["OAuth cookies stay lax", "The cookie is dropped"]
+    );
+}
+
+#[test]
 fn a_record_leads_to_its_source_and_goes_stale_when_that_is_rewound() {
     let mut home = home();
     home.enter("shop");

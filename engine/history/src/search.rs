@@ -168,6 +168,16 @@ impl History {
                     session_score,
                     last_at: extent.last_at,
                 });
+                // A turn that stands just before a better one is still a hit of its own.
+                if scope.per_session > 1 && centre.is_some_and(|centre| centre[0].at != passage[0].at) {
+                    let score = bm25(passage, &mut counts, 1.0, |term| terms[term].window_weight);
+                    windows.push(Window {
+                        centre: passage[0].at,
+                        score,
+                        session_score,
+                        last_at: extent.last_at,
+                    });
+                }
                 rest = &rest[passage.len()..];
             }
         }
