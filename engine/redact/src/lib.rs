@@ -11,4 +11,4 @@ mod rules;
 mod secrets;
 
 pub use private::{has_absolute_path, has_code_block, has_email_address};
-pub use secrets::{has_secret, mask};
+pub use secrets::{has_secret, mask, mask_answer};

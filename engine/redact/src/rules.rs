@@ -175,6 +175,14 @@ fn is_spoken_secret(before: &str, value: &str) -> bool {
         && !(is_placeholder(value) || is_compound || is_name || looks_like_code(value))
 }
 
+pub(crate) fn is_secret_answer(question: &str, answer: &str) -> bool {
+    let question = question.to_lowercase();
+    ["password", "passphrase", "secret", "token", "api key"].iter().any(|word| question.contains(word))
+        && !answer.contains(' ')
+        && looks_random(answer)
+        && is_spoken_secret("password is ", answer)
+}
+
 /// A word that says something about a password rather than being one.
 fn is_description(word: &str) -> bool {
     const ENDINGS: [&str; 10] = ["ed", "ing", "ly", "ble", "al", "ive", "ory", "ous", "ent", "en"];

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use aho_corasick::AhoCorasick;
 use regex::Regex;
 
-use crate::rules::RULES;
+use crate::rules::{RULES, is_secret_answer};
 
 const MASK: &str = "[redacted]";
 
@@ -78,6 +78,11 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     }
     masked.push_str(&text[copied..]);
     Cow::Owned(masked)
+}
+
+/// The answer, or the mask if it is a secret that only its question gives away.
+pub fn mask_answer<'a>(question: &str, answer: &'a str) -> &'a str {
+    if is_secret_answer(question, answer) { MASK } else { answer }
 }
 
 #[cfg(test)]
@@ -183,6 +188,14 @@ mod tests {
         ] {
             assert_eq!(mask(text), text);
         }
+    }
+
+    #[test]
+    fn a_question_can_give_its_answer_away() {
+        assert_eq!(mask_answer("Which Password?", "plum47canary"), MASK);
+        assert_eq!(mask_answer("Which token format?", "opaque"), "opaque");
+        assert_eq!(mask_answer("Which password hash?", "argon2id"), "argon2id");
+        assert_eq!(mask_answer("Which bucket?", "plum47canary"), "plum47canary");
     }
 
     #[test]

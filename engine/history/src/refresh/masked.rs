@@ -37,12 +37,7 @@ impl MaskedTurn {
         files.truncate(LIST_ITEMS);
         commands.truncate(LIST_ITEMS);
         for answer in &mut answers {
-            // The question may be all that shows the answer to be a secret.
-            if asks_for_secret(&answer.question) && !answer.answer.contains(' ') {
-                answer.answer = terret_redact::mask(&format!("password is {}", answer.answer))
-                    ["password is ".len()..]
-                    .into();
-            }
+            answer.answer = terret_redact::mask_answer(&answer.question, &answer.answer).into();
         }
         let messages = answers.iter_mut().flat_map(|pair| [&mut pair.question, &mut pair.answer]);
         messages.chain([&mut user, &mut assistant]).for_each(|text| mask(text, MESSAGE_BYTES));
@@ -79,11 +74,6 @@ impl MaskedTurn {
         let commands: usize = self.details.commands.iter().map(|run| run.command.len()).sum();
         2 * (self.asked_bytes() + self.assistant.len()) + commands + size_of::<Self>()
     }
-}
-
-fn asks_for_secret(question: &str) -> bool {
-    let question = question.to_lowercase();
-    ["password", "passphrase", "secret", "token", "api key"].iter().any(|word| question.contains(word))
 }
 
 pub(super) fn stored_key(harness: &str, key: &str) -> String {
