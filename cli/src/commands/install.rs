@@ -112,7 +112,7 @@ pub(super) fn wire(app: &App, homes: &[Home], wiring: &Wiring) -> Result {
     let installer = Installer::new(&app.host, &app.base, wiring, homes);
     // A refusal must leave nothing behind, and a base that cannot be used must not be wired.
     installer.plan(Goal::Install)?;
-    app.base.remember_homes(&[])?;
+    app.base.create()?;
     let plan = installer.apply(Goal::Install)?;
     app.base.remember_homes(homes)?;
     Ok(print_plan(app, &plan, Tense::Done)?)

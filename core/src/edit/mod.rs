@@ -26,6 +26,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::entry::{Entry, Format};
+pub use self::text::line_number;
 
 /// What terret keeps in a file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -13,8 +13,9 @@ pub(super) fn line_end(text: &str) -> &'static str {
     if text.matches("\r\n").count() * 2 > text.matches('\n').count() { "\r\n" } else { "\n" }
 }
 
-pub(super) fn line_number(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+/// The line, counting from 1, on which a byte stands. An error can name it without quoting it.
+pub fn line_number(text: impl AsRef<[u8]>, offset: usize) -> usize {
+    text.as_ref().iter().take(offset).filter(|&&byte| byte == b'\n').count() + 1
 }
 
 pub(super) fn line_start(text: &str, offset: usize) -> usize {

@@ -61,13 +61,18 @@ impl Base {
         self.name.as_ref().map_or_else(|| "terret".to_owned(), |name| format!("terret-{name}"))
     }
 
-    /// The path of a file in the base, which is created first if need be.
-    pub fn file(&self, name: &str) -> Result<PathBuf> {
+    /// Makes its folder and settings, unless they exist.
+    pub fn create(&self) -> Result<()> {
         if !self.settings_path().exists() {
             files::create_private_folder(&self.path)?;
             files::create_private_file(&self.settings_path(), settings::TEMPLATE)?;
         }
-        Ok(self.path.join(name))
+        Ok(())
+    }
+
+    /// The path of a file in the base, which is created first if need be.
+    pub fn file(&self, name: &str) -> Result<PathBuf> {
+        self.create().map(|()| self.path.join(name))
     }
 
     /// The path of `terret.toml`.

@@ -108,6 +108,6 @@ fn read(path: &Path) -> Result<String> {
 }
 
 fn unusable(path: &Path, text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> Error {
-    let line = text.bytes().take(span.map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count() + 1;
+    let line = terret_core::edit::line_number(text, span.map_or(0, |span| span.start));
     Error::Settings { path: path.to_owned(), line, message: message.trim().to_owned() }
 }

@@ -46,20 +46,21 @@ impl Capture<'_> {
         queue.iter().map(|entry| self.approve_and_deliver(entry.id)).collect()
     }
 
-    /// The ranges that wait for approval. One with a turn that was rewound meanwhile is given up, and
-    /// its other turns are due again.
-    pub(crate) fn queue(&self) -> Result<Vec<Entry>> {
-        let mut queue = Vec::new();
-        'entries: for entry in self.granted_entries(State::Queued)? {
+    fn queue(&self) -> Result<Vec<Entry>> {
+        self.release_rewound()?;
+        self.granted_entries(State::Queued)
+    }
+
+    /// Gives up each queued payload with a turn that was rewound meanwhile. Its other turns are due again.
+    pub(crate) fn release_rewound(&self) -> Result<()> {
+        for entry in self.granted_entries(State::Queued)? {
             for turn in ranges::frozen(&self.connection, entry.id)?.turns {
                 if self.history.turn_by_key(&turn.key)?.is_some_and(|(_, turn)| turn.head.rewound) {
                     ranges::release(&self.connection, entry.id)?;
-                    continue 'entries;
                 }
             }
-            queue.push(entry);
         }
-        Ok(queue)
+        Ok(())
     }
 
     pub(crate) fn approve_and_deliver(&mut self, id: i64) -> Result<String> {

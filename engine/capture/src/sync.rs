@@ -63,7 +63,7 @@ impl<'a> Capture<'a> {
         let _ = std::fs::remove_dir_all(&private);
         let runner = Runner::new(self.host, &private);
 
-        self.queue()?;
+        self.release_rewound()?;
         let grants = self.grants()?;
         let backlogs = self.backlogs(&grants)?;
         let total = backlogs.iter().map(|backlog| open_ranges(backlog).count()).sum();

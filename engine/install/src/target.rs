@@ -28,8 +28,7 @@ pub(crate) fn read(file: &Path, shown: &Path) -> Result<Option<String>> {
         return unfit(shown, "it is saved as UTF-16; save it as UTF-8");
     }
     String::from_utf8(bytes).map(Some).or_else(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        let line = terret_core::edit::line_number(error.as_bytes(), error.utf8_error().valid_up_to());
         unfit(shown, format!("line {line} is not UTF-8; save the file as UTF-8"))
     })
 }

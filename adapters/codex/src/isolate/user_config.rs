@@ -33,9 +33,7 @@ impl UserConfig {
             other => other.map_err(|error| unusable(error.to_string()))?,
         };
         let values = toml_edit::de::from_str(&text).map_err(|error| {
-            let line =
-                text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&b| b == b'\n').count()
-                    + 1;
+            let line = terret_core::edit::line_number(&text, error.span().map_or(0, |span| span.start));
             unusable(format!("cannot parse `{}` at line {line}", path.display()))
         })?;
         Ok(Self { values, login_file: home.join("auth.json") })
