@@ -217,7 +217,10 @@ fn a_file_that_was_cleaned_up_and_begun_again_takes_nothing_back() {
     session.turn("one", "a");
     home.json(&["history", "index"]);
     home.write(session.file(), "");
-    session.turn("two", "b");
+    // The second read goes on from a prompt at the file's very start.
+    session.ask("two");
+    home.json(&["history", "index"]);
+    session.report("b");
     assert_eq!(outline(&home), [["1 one → a", "2 two → b"]]);
 }
 

@@ -84,7 +84,7 @@ fn feed(mut parser: Parser, path: &Path, start: u64, reading: &mut Reading) -> i
     }
     reading.bytes_read += lines.offset() - start;
     if outcome.is_ok() {
-        reading.whole = start == 0 && !parser.has_lost_start;
+        reading.whole = parser.sees_every_turn;
         reading.cursor = Some(Bookmark::cursor(path, lines.offset(), parser.finish(lines.offset()))?);
     }
     Ok(outcome.err())

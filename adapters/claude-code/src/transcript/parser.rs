@@ -29,8 +29,9 @@ pub(super) struct Parser<'a> {
     session: &'a str,
     is_resumed: bool,
     is_described: bool,
-    /// The file's first record has a parent: the file was deleted while its session went on.
-    pub(super) has_lost_start: bool,
+    /// Not so after a checkpoint, nor when the file was deleted while its session went on, which shows
+    /// in a first record that has a parent.
+    pub(super) sees_every_turn: bool,
     /// The next record is the prompt at the checkpoint, whose link has been followed before.
     skips_link: bool,
     /// Where the prompt stands of the last turn before the checkpoint.
@@ -50,7 +51,7 @@ impl<'a> Parser<'a> {
             session,
             is_resumed: false,
             is_described: false,
-            has_lost_start: false,
+            sees_every_turn: true,
             skips_link: false,
             earlier_prompt: None,
             offsets: HashMap::new(),
@@ -66,7 +67,7 @@ impl<'a> Parser<'a> {
         fallback: Option<&Checkpoint<State>>,
         sink: &'a mut dyn TurnSink,
     ) -> Self {
-        let mut parser = Self { is_resumed: true, ..Self::new(session, sink) };
+        let mut parser = Self { is_resumed: true, sees_every_turn: false, ..Self::new(session, sink) };
         parser.earlier_prompt = fallback.map(|fallback| fallback.offset);
         match &checkpoint.state {
             State::AtPrompt => parser.skips_link = true,
@@ -140,7 +141,7 @@ impl<'a> Parser<'a> {
         let kept_through = match parent.map(|parent| self.offsets.get(parent).copied()) {
             None | Some(None) if self.is_resumed => return Err(Stop::ReachesBack),
             Some(None) => {
-                self.has_lost_start |= self.offsets.is_empty();
+                self.sees_every_turn &= !self.offsets.is_empty();
                 return Ok(());
             }
             Some(known) => known,
