@@ -36,7 +36,7 @@ impl<'a> Exclusions<'a> {
         self.rules.iter().find(|(_, excluded)| place.is_within(excluded)).map(|(rule, _)| rule.as_str())
     }
 
-    /// After a change of the setting, marks the stored sessions that it now covers, and has what it
+    /// After a change of the setting, erases the stored sessions that it now covers, and has what it
     /// covered before read again.
     pub(super) fn apply_changes(&self, connection: &mut Connection) -> Result<()> {
         let rules =
@@ -63,7 +63,9 @@ impl<'a> Exclusions<'a> {
             }
         }
         transaction.run("INSERT OR REPLACE INTO facts VALUES ('exclusions', ?)", [&rules])?;
-        Ok(transaction.commit()?)
+        transaction.commit()?;
+        // Now, because others read the archive while a long refresh goes on.
+        self.erase_marked(connection)
     }
 
     /// Erases the stored sessions that are marked, and their forks, from every byte of the file.
