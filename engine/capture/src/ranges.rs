@@ -161,8 +161,11 @@ pub(crate) fn hold(connection: &Connection, id: i64, reason: &str) -> Result<()>
     connection.run("UPDATE ranges SET state = 'held', reason = ? WHERE id = ?", (reason, id)).map(drop)
 }
 
+/// Frees a range's turns, unless another process has approved its payload meanwhile.
 pub(crate) fn release(connection: &Connection, id: i64) -> Result<()> {
-    connection.run("DELETE FROM ranges WHERE id = ?", [id]).map(drop)
+    connection
+        .run("DELETE FROM ranges WHERE id = ? AND state NOT IN ('approved', 'accepted')", [id])
+        .map(drop)
 }
 
 /// Puts a payload into the outbox. From here on it never changes.
