@@ -6,6 +6,7 @@
 //! assert_eq!(terret_redact::mask("export DB_PASSWORD=plum-47"), "export DB_PASSWORD=[redacted]");
 //! ```
 
+mod judge;
 mod private;
 mod rules;
 mod secrets;

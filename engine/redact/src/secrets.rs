@@ -5,7 +5,8 @@ use std::sync::{LazyLock, OnceLock};
 use aho_corasick::AhoCorasick;
 use regex::Regex;
 
-use crate::rules::{RULES, is_secret_answer};
+use crate::judge::is_secret_answer;
+use crate::rules::RULES;
 
 const MASK: &str = "[redacted]";
 
