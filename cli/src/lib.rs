@@ -21,7 +21,14 @@ use self::args::Cli;
 
 /// The harnesses that come with terret.
 pub fn registry() -> Registry {
-    Registry::default().with(terret_codex::Codex).with(terret_claude_code::ClaudeCode)
+    Registry::default()
+        .with(terret_codex::Codex)
+        .with(terret_claude_code::ClaudeCode)
+        .with(terret_opencode::OpenCode)
+        .with(terret_gemini::Gemini)
+        .with(terret_pi::Pi)
+        .with(terret_cursor::Cursor)
+        .with(terret_kiro::Kiro)
 }
 
 /// Runs the command in this process's arguments.

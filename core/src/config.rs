@@ -1,12 +1,42 @@
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use crate::edit::Change;
-use crate::{Host, Installation};
+use async_trait::async_trait;
+use serde_json::Value;
+
+use crate::edit::{Change, Entry, Format};
+use crate::{Host, Installation, Launcher};
 
 /// Describes how terret is wired into one harness. It may read files, and writes none.
+#[async_trait]
 pub trait ConfigWriter: Send + Sync {
+    /// What the installed programs can do, where that changes the edits. The other methods find the
+    /// answer in [`Installation::features`].
+    async fn probe(&self, _launcher: Launcher<'_>) -> BTreeSet<String> {
+        BTreeSet::new()
+    }
+
     /// The edits that wire this server, guidance and skill, in the order to apply them.
     fn edits(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Edit>;
+
+    /// The server's entry in the config of the project in this folder. None, where the harness has no
+    /// such config.
+    fn project_edits(&self, _project: &Path, _installation: &Installation, _wiring: &Wiring) -> Vec<Edit> {
+        Vec::new()
+    }
+
+    /// Has the installed program judge the text that a file is about to get, on a private copy. An
+    /// error says why it is refused, and quotes nothing from the file. `before` is the present text:
+    /// a file that the program refuses already is not terret's doing.
+    async fn check(
+        &self,
+        _launcher: Launcher<'_>,
+        _edit: &Edit,
+        _before: &str,
+        _after: &str,
+    ) -> Result<(), String> {
+        Ok(())
+    }
 
     /// What the user still has to do once the edits are made, a sentence each.
     fn next_steps(&self, wiring: &Wiring) -> Vec<String>;
@@ -25,6 +55,8 @@ pub struct Wiring {
     pub program: String,
     /// The program's arguments.
     pub args: Vec<String>,
+    /// The leading arguments, by which an entry is known to be for this base whatever follows them.
+    pub signature: Vec<String>,
     /// Markdown for the harness's global instructions.
     pub guidance: String,
     /// The skill's folder name.
@@ -34,6 +66,11 @@ pub struct Wiring {
 }
 
 impl Wiring {
+    /// The server's entry, with these fields, in the object that `parent` leads to.
+    pub fn entry(&self, format: Format, parent: &[&str], fields: Value) -> Entry {
+        Entry::new(format, &[parent, &[self.name.as_str()]].concat(), fields, &self.signature)
+    }
+
     /// The edit that keeps the guidance as a marked block of this Markdown file.
     pub fn guidance_in(&self, file: PathBuf) -> Edit {
         Edit::new(file, Change::Block { name: self.name.clone(), text: self.guidance.clone() })

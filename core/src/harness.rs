@@ -1,14 +1,8 @@
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::time::Duration;
-
 use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{ConfigWriter, Host, Invocation, Preparer, Runner, SessionSource};
-
-const VERSION_DEADLINE: Duration = Duration::from_secs(10);
+use crate::{ConfigWriter, Finding, Host, Installation, Preparer, Runner, Samples, SessionSource, Wiring};
 
 /// One coding agent, and the parts of terret's work that its adapter can do.
 ///
@@ -29,6 +23,11 @@ pub trait Harness: Send + Sync {
     /// Where the harness is on this host, or where it would be. Writes nothing and runs nothing.
     fn locate(&self, host: &Host) -> Installation;
 
+    /// Whether the harness is really there. By default, its program or one of its folders exists.
+    fn is_detected(&self, installation: &Installation) -> bool {
+        installation.has_files() || installation.has_program()
+    }
+
     /// The installed version. By default, the first dotted number that `--version` prints.
     async fn version(&self, installation: &Installation, runner: &Runner) -> Option<String> {
         installation.probe_version(runner, &[]).await
@@ -47,6 +46,17 @@ pub trait Harness: Send + Sync {
     /// The native id of the session behind an MCP request, from the request's `_meta` or the
     /// server's environment. `None` when this harness is not the caller.
     fn calling_session(&self, _host: &Host, _meta: &Map<String, Value>) -> Option<String> {
+        None
+    }
+
+    /// What in the harness's own settings bears on terret: how long it keeps sessions, and anything
+    /// that switches this wiring off. It may read files, and runs nothing.
+    fn diagnose(&self, _host: &Host, _installation: &Installation, _wiring: &Wiring) -> Vec<Finding> {
+        Vec::new()
+    }
+
+    /// The recorded home that the conformance suite checks the adapter against.
+    fn samples(&self) -> Option<Samples> {
         None
     }
 
@@ -77,60 +87,6 @@ pub enum Verification {
     Samples,
     /// Built from the harness's documentation alone.
     Documented,
-}
-
-/// Where one copy of a harness keeps its files, and its program.
-///
-/// Bases store this, because timers and MCP launches arrive without the user's shell.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Installation {
-    /// The harness's own folder. It need not exist.
-    pub home: PathBuf,
-    /// Its command-line program. Editor extensions leave sessions without one.
-    pub program: Option<PathBuf>,
-    /// The variables with which the user moved the home; the program is run with them. No secrets.
-    pub variables: BTreeMap<String, PathBuf>,
-}
-
-impl Installation {
-    /// The usual layout: a home that one variable can move, and a program on `PATH` or in
-    /// `~/.local/bin`.
-    pub fn standard(host: &Host, program: &str, home_variable: &str, default_home: &str) -> Self {
-        let moved = host.variable(home_variable).map(|path| host.absolute(path));
-        let user_bin = host.home().join(".local").join("bin");
-        Self {
-            home: moved.clone().unwrap_or_else(|| host.home().join(default_home)),
-            program: host
-                .find_program(program)
-                .or_else(|| host.clone().with_variable("PATH", user_bin).find_program(program)),
-            variables: moved.map(|path| (home_variable.to_owned(), path)).into_iter().collect(),
-        }
-    }
-
-    /// Whether the home or the program exists.
-    pub fn is_detected(&self) -> bool {
-        self.home.is_dir() || self.program.as_ref().is_some_and(|program| program.is_file())
-    }
-
-    /// Runs `--version` and returns the first dotted number. `scratch_variables` are pointed at a
-    /// private folder, for programs that write to their home even then.
-    pub async fn probe_version(&self, runner: &Runner, scratch_variables: &[&str]) -> Option<String> {
-        let job = runner.job(VERSION_DEADLINE).ok()?;
-        let mut invocation = Invocation::new(self.program.as_ref()?).args(["--version"]);
-        for name in scratch_variables {
-            invocation = invocation.variable(name, job.folder());
-        }
-        let output = job.run(invocation).await.ok().filter(|output| output.success)?;
-        let is_version = |word: &&str| word.contains('.') && word.starts_with(|c: char| c.is_ascii_digit());
-        output
-            .stdout
-            .split_whitespace()
-            .map(|word| word.trim_start_matches('v'))
-            .find(is_version)
-            .map(Into::into)
-    }
 }
 
 /// The harnesses that one build of terret knows.

@@ -140,6 +140,11 @@ impl Host {
         (!value.is_empty()).then_some(value)
     }
 
+    /// A variable that holds a path, made [absolute](Self::absolute).
+    pub fn path_variable(&self, name: &str) -> Option<PathBuf> {
+        self.variable(name).map(|path| self.absolute(path))
+    }
+
     /// The names of all variables that are set.
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
         self.variables.iter().filter(|(_, value)| !value.is_empty()).filter_map(|(name, _)| name.to_str())
@@ -157,14 +162,30 @@ impl Host {
     pub fn data_dir(&self) -> PathBuf {
         let from = |name| self.variable(name).map(PathBuf::from);
         match self.platform {
-            Platform::Linux => from("XDG_DATA_HOME")
-                .filter(|path| path.is_absolute())
-                .unwrap_or_else(|| self.home.join(".local/share")),
+            Platform::Linux => self.xdg_dir("XDG_DATA_HOME", ".local/share"),
             Platform::MacOs => self.home.join("Library/Application Support"),
             Platform::Windows => {
                 from("LOCALAPPDATA").unwrap_or_else(|| self.home.join("AppData").join("Local"))
             }
         }
+    }
+
+    /// The platform's folder for programs' settings.
+    pub fn config_dir(&self) -> PathBuf {
+        match self.platform {
+            Platform::Linux => self.xdg_dir("XDG_CONFIG_HOME", ".config"),
+            Platform::MacOs => self.home.join("Library/Application Support"),
+            Platform::Windows => {
+                self.variable("APPDATA").map_or_else(|| self.home.join("AppData").join("Roaming"), Into::into)
+            }
+        }
+    }
+
+    /// A folder under the XDG rules, which some programs follow on every platform: the variable if it
+    /// is absolute, or else this path in the home.
+    pub fn xdg_dir(&self, variable: &str, default: &str) -> PathBuf {
+        let set = self.variable(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+        set.unwrap_or_else(|| self.home.join(default))
     }
 
     /// Looks for a program on this host's `PATH`. Relative entries are passed over, so that a

@@ -72,13 +72,33 @@ impl<'a> Lines<'a> {
                 return Ok(Some(Line { offset, text: Cow::Borrowed("") }));
             }
             if !self.buffer.iter().all(u8::is_ascii_whitespace) {
-                let bytes = self.buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.buffer);
-                let text =
-                    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
-                return Ok(Some(Line { offset, text: replace_lone_surrogates(text) }));
+                return Ok(Some(Line { offset, text: repaired(&self.buffer) }));
             }
         }
     }
+}
+
+/// JSON as a harness wrote it, made acceptable to a strict parser: without a byte order mark, and with
+/// bad bytes and lone surrogates replaced.
+///
+/// ```
+/// assert_eq!(terret_core::jsonl::repaired(br#""cut \ud83d""#), r#""cut \ufffd""#);
+/// ```
+pub fn repaired(bytes: &[u8]) -> Cow<'_, str> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    replace_lone_surrogates(text)
+}
+
+/// The [`repaired`] text of a file that holds one JSON value. A file over 256 MiB is refused.
+pub fn read_document(path: &Path) -> io::Result<String> {
+    let file = std::fs::File::open(path)?;
+    if file.metadata()?.len() > LINE_LIMIT {
+        return Err(io::Error::other(format!("the file is larger than {} MiB", LINE_LIMIT >> 20)));
+    }
+    let mut bytes = Vec::new();
+    file.take(LINE_LIMIT).read_to_end(&mut bytes)?;
+    Ok(repaired(&bytes).into_owned())
 }
 
 /// Respells each `\uD83D`-style escape that lacks its other half as `\ufffd`, which has the same length.

@@ -29,19 +29,28 @@
 mod config;
 mod digest;
 pub mod edit;
+mod finding;
 mod harness;
 mod host;
+mod installation;
 pub mod jsonl;
 mod prepare;
 mod runner;
+mod samples;
 mod session;
+pub mod sqlite;
 
 pub use config::{ConfigWriter, Edit, Wiring};
 pub use digest::digest;
-pub use harness::{Harness, Installation, Registry, Verification};
+pub use finding::{Finding, Level};
+pub use harness::{Harness, Registry, Verification};
 pub use host::{Host, Platform};
+#[doc(hidden)]
+pub use include_dir as __include_dir;
+pub use installation::Installation;
 pub use prepare::{Account, Launcher, Obstacle, PrepareError, Preparer, Reply, Request, endpoint_host};
 pub use runner::{Invocation, Job, Output, RunError, Runner};
+pub use samples::Samples;
 pub use session::{
     Answer, Command, Discovery, Lineage, Reading, SessionInfo, SessionSource, Skipped, TouchedFile,
     Transcript, Turn, TurnSink, Usage,

@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use terret_fixtures::{LiveProgram, live_programs};
 
 use crate::{cargo, run_to_end, workspace};
-
-/// The versions that "verified live" refers to.
-const PACKAGES: [&str; 2] = ["@openai/codex@0.177.3", "@anthropic-ai/claude-code@2.1.358"];
 
 /// Runs the live tests, against this `terret` or else the test build.
 pub(crate) fn run(filter: Option<&str>, terret: Option<&Path>) -> Result<()> {
@@ -21,22 +19,37 @@ pub(crate) fn run(filter: Option<&str>, terret: Option<&Path>) -> Result<()> {
 
 /// Returns the folder with the programs.
 fn install() -> Result<PathBuf> {
-    let folder = workspace().join("target").join("harnesses");
-    let (stamp, wanted) = (folder.join("installed"), PACKAGES.join("\n"));
-    if std::fs::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
-        eprintln!("Installing {}", PACKAGES.join(" and "));
-        // Claude Code's install script only links its native program. It gets a home of its own all the same.
-        std::fs::create_dir_all(folder.join("install-home"))?;
-        std::fs::write(folder.join("package.json"), "{}")?;
-        let mut npm = Command::new("npm");
-        npm.args(["install", "--no-audit", "--no-fund", "--ignore-scripts", "--loglevel=error"])
-            .args(PACKAGES);
-        run_to_end(npm.current_dir(&folder))?;
-        let mut link = Command::new("node");
-        link.arg("node_modules/@anthropic-ai/claude-code/install.cjs")
-            .env("HOME", folder.join("install-home"));
-        run_to_end(link.current_dir(&folder))?;
-        std::fs::write(stamp, wanted)?;
+    let root = workspace().join("target").join("harnesses");
+    let bin = root.join("bin");
+    std::fs::create_dir_all(&bin)?;
+    for program in live_programs() {
+        let folder = root.join(format!("{}-{}", program.name, program.version));
+        let target = folder.join("node_modules").join(program.program.replace("{platform}", &platform()));
+        let link = bin.join(&program.name);
+        if link.exists() && std::fs::read_link(&link)? == target {
+            continue;
+        }
+        fetch(&program, &folder)?;
+        ensure!(target.is_file(), "{} has no `{}`", program.package, target.display());
+        let _ = std::fs::remove_file(&link);
+        std::os::unix::fs::symlink(target, link)?;
     }
-    Ok(folder.join("node_modules").join(".bin"))
+    Ok(bin)
+}
+
+fn fetch(program: &LiveProgram, folder: &Path) -> Result<()> {
+    let package = format!("{}@{}", program.package, program.version);
+    eprintln!("Installing {package}");
+    std::fs::create_dir_all(folder)?;
+    std::fs::write(folder.join("package.json"), "{}")?;
+    // Install scripts would run in the developer's own home.
+    let mut npm = Command::new("npm");
+    npm.args(["install", "--no-audit", "--no-fund", "--ignore-scripts", "--loglevel=error"]);
+    run_to_end(npm.arg(package.replace("{platform}", &platform())).current_dir(folder))
+}
+
+/// This machine, as npm's packages name it.
+fn platform() -> String {
+    use std::env::consts::{ARCH, OS};
+    format!("{}-{}", OS.replace("macos", "darwin"), ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"))
 }

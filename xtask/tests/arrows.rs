@@ -10,10 +10,10 @@ use serde_json::Value;
 fn is_allowed(from: &str, to: &str, is_for_tests: bool) -> bool {
     let layer = |folder: &str| folder.split('/').next().unwrap_or_default().to_owned();
     match (layer(from).as_str(), layer(to).as_str()) {
-        (_, "fixtures") => is_for_tests,
+        (layer, "fixtures") => is_for_tests || layer == "xtask",
         // Clients and hubs share the model, so it must pull in neither.
         _ if from == "engine/model" => to == "engine/redact",
-        ("adapters", "core") | ("engine" | "mcp", "core" | "engine") => true,
+        ("adapters" | "fixtures", "core") | ("engine" | "mcp", "core" | "engine") => true,
         ("cli", "core" | "engine" | "mcp" | "adapters") => true,
         _ => false,
     }

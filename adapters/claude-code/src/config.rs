@@ -1,5 +1,5 @@
 use serde_json::json;
-use terret_core::edit::{Change, Entry, Format};
+use terret_core::edit::{Change, Format};
 use terret_core::{ConfigWriter, Edit, Host, Installation, Wiring};
 
 pub(crate) struct Config;
@@ -17,7 +17,7 @@ impl ConfigWriter for Config {
             // Otherwise the model must search for the tools before it can call them.
             "alwaysLoad": true,
         });
-        let server = Entry::new(Format::Json, &["mcpServers", &wiring.name], fields, &wiring.args);
+        let server = wiring.entry(Format::Json, &["mcpServers"], fields);
         vec![
             Edit::new(state_folder.join(".claude.json"), Change::Entry(server))
                 .locked_by(state_folder.join(".claude.json.lock")),

@@ -6,7 +6,9 @@ mod isolate;
 mod transcript;
 
 use serde_json::{Map, Value};
-use terret_core::{ConfigWriter, Harness, Host, Installation, Preparer, SessionSource, Verification};
+use terret_core::{
+    ConfigWriter, Harness, Host, Installation, Preparer, Samples, SessionSource, Verification,
+};
 
 const PROGRAM: &str = "claude";
 const HOME_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
@@ -50,6 +52,10 @@ impl Harness for ClaudeCode {
             running["sessionId"].as_str().map(String::from)
         };
         current().or_else(|| Some(at_launch.to_owned()))
+    }
+
+    fn samples(&self) -> Option<Samples> {
+        Some(terret_core::samples!("$CARGO_MANIFEST_DIR/samples"))
     }
 
     fn sessions(&self) -> Option<&dyn SessionSource> {

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use terret_core::edit::{Change, Entry, Format};
+use terret_core::edit::{Change, Format};
 use terret_core::{ConfigWriter, Edit, Host, Installation, Wiring};
 
 pub(crate) struct Config;
@@ -15,7 +15,7 @@ impl ConfigWriter for Config {
             // Otherwise the model must search for the tools, or write a script to call them.
             "omit_tools_from": ["deferred", "code_mode"],
         });
-        let server = Entry::new(Format::Toml, &["mcp_servers", &wiring.name], fields, &wiring.args);
+        let server = wiring.entry(Format::Toml, &["mcp_servers"], fields);
         vec![
             Edit::new(home.join("config.toml"), Change::Entry(server)),
             wiring.guidance_in(live_instructions(home, &wiring.name)),

@@ -7,7 +7,9 @@ mod rollout;
 
 use async_trait::async_trait;
 use serde_json::{Map, Value};
-use terret_core::{ConfigWriter, Harness, Host, Installation, Preparer, Runner, SessionSource, Verification};
+use terret_core::{
+    ConfigWriter, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource, Verification,
+};
 
 const PROGRAM: &str = "codex";
 const HOME_VARIABLE: &str = "CODEX_HOME";
@@ -47,6 +49,10 @@ impl Harness for Codex {
 
     fn calling_session(&self, _: &Host, meta: &Map<String, Value>) -> Option<String> {
         meta.get("threadId")?.as_str().map(Into::into)
+    }
+
+    fn samples(&self) -> Option<Samples> {
+        Some(terret_core::samples!("$CARGO_MANIFEST_DIR/samples"))
     }
 
     fn sessions(&self) -> Option<&dyn SessionSource> {

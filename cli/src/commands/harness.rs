@@ -71,7 +71,7 @@ fn list(app: &App) -> Result {
         listed.push(json!({
             "id": harness.id(),
             "name": harness.name(),
-            "detected": installation.is_detected(),
+            "detected": harness.is_detected(installation),
             "version": version,
             "capabilities": capabilities,
             "verified": harness.verification(),
@@ -82,7 +82,7 @@ fn list(app: &App) -> Result {
             let state = match (version, &installation.program) {
                 (Some(version), _) => version,
                 (None, Some(_)) => "version unknown".to_owned(),
-                (None, None) if installation.is_detected() => "no program".to_owned(),
+                (None, None) if harness.is_detected(installation) => "no program".to_owned(),
                 (None, None) => "not found".to_owned(),
             };
             let line = Line::of(NAME, format!("{:<13}", harness.id()))

@@ -86,7 +86,7 @@ pub(crate) fn uninstall(app: &App, selection: &Selection) -> Result {
 }
 
 pub(super) fn detected(app: &App) -> Vec<Home<'_>> {
-    app.located_homes().into_iter().filter(|home| home.installation.is_detected()).collect()
+    app.located_homes().into_iter().filter(Home::is_detected).collect()
 }
 
 pub(super) fn wiring(app: &App, executable: Option<&Path>) -> Result<Wiring> {

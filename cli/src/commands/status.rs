@@ -25,7 +25,9 @@ pub(crate) fn run(app: &App) -> Result {
     let across_projects = app.base.settings()?.recalls_across_projects();
     let status = app.capture(&history)?.status()?;
     let holds: Vec<&Hold> = status.sessions.iter().filter_map(|session| session.hold.as_ref()).collect();
-    let homes = app.located_homes().into_iter();
+    let is_granted =
+        |home: &Home| status.harnesses.iter().any(|status| status.grant.harness == home.harness.id());
+    let homes = app.located_homes().into_iter().filter(|home| home.is_detected() || is_granted(home));
     let harnesses =
         homes.map(|home| view(app, &history, &status.harnesses, home)).collect::<Result<Vec<_>>>()?;
 
@@ -98,7 +100,7 @@ fn harness_json(HarnessView { home, wiring_fault, capture }: &HarnessView) -> Va
     });
     json!({
         "id": home.harness.id(),
-        "detected": home.installation.is_detected(),
+        "detected": home.is_detected(),
         "wired": wiring_fault.is_none(),
         "capture": capture,
     })
@@ -108,9 +110,6 @@ fn print_harness(app: &App, HarnessView { home, wiring_fault, capture }: &Harnes
     let out = &app.out;
     let row = |label: &str, text: &str| out.line(format!("  {label:<9}{text}"));
     out.blank()?;
-    if !home.installation.is_detected() && capture.is_none() {
-        return out.line(Line::of(BOLD, home.harness.name()).plain(" is not on this machine"));
-    }
     out.line(Line::of(BOLD, home.harness.name()))?;
     row("Wired", wiring_fault.as_deref().unwrap_or("yes"))?;
     let Some((status, grant)) = capture else { return row("Capture", "not granted") };

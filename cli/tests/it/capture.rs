@@ -158,7 +158,7 @@ fn the_daily_budget_stops_calls_and_is_no_failure() {
     assert_eq!(sync(&home), "exit 0, accepted 1, pending 1");
     assert_eq!(StandIn::of(&home).packet(1)["messages"][0]["text"], "older");
     assert_eq!(sync(&home), "exit 0, alreadySynced 1, pending 1");
-    assert_eq!(home.json(&["status"])["harnesses"][1]["capture"]["stall"]["kind"], "budget");
+    assert_eq!(home.json(&["status"])["harnesses"][0]["capture"]["stall"]["kind"], "budget");
 }
 
 #[test]

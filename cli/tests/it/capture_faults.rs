@@ -15,7 +15,7 @@ fn granted_home() -> TestHome {
 }
 
 fn calls_charged(home: &TestHome) -> serde_json::Value {
-    home.json(&["status"])["harnesses"][1]["capture"]["callsToday"].take()
+    home.json(&["status"])["harnesses"][0]["capture"]["callsToday"].take()
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn an_obstacle_leaves_the_work_pending_and_uses_no_attempt() {
     // Both attempts are still there.
     model.answer_call(4, "not JSON");
     assert_eq!(sync(&home), "exit 0, accepted 1");
-    assert_eq!(home.json(&["status"])["harnesses"][1]["capture"]["stall"], json!(null));
+    assert_eq!(home.json(&["status"])["harnesses"][0]["capture"]["stall"], json!(null));
 }
 
 #[test]

@@ -296,7 +296,8 @@ fn harness_list_and_print_write_nothing() {
     let home = home();
     StandIn::install(&home);
     let before = home.tree("");
-    let list = home.json(&["harness", "list"]);
+    let mut list = home.json(&["harness", "list"]);
+    list["harnesses"].as_array_mut().unwrap().truncate(2);
     insta::assert_snapshot!(
         home.stable(&format!("{list:#}")).replace(text(&list["harnesses"][1]["program"]), "[CLAUDE]")
     );

@@ -1,44 +1,15 @@
 //! Plants a canary in everything that a harness can load. An ordinary session shows that each one
 //! works, and a preparation must then show none.
 
-use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
-use terret_fixtures::{ModelReply, ModelRequest, TestHome};
+use terret_fixtures::{ModelReply, ModelRequest};
 
+use crate::canaries::{ran, sent, set, skill};
 use crate::world::{CLAUDE, CODEX, World, answer};
 
 const SOURCE_TEXT: &str = "PRIVATE-WORDS";
-
-/// The canaries that reached the model.
-fn sent(requests: &[ModelRequest]) -> BTreeSet<String> {
-    let bodies: String = requests.iter().map(|request| request.body.to_string()).collect();
-    bodies
-        .split("CANARY_")
-        .skip(1)
-        .map(|rest| rest.chars().take_while(char::is_ascii_lowercase).collect())
-        .collect()
-}
-
-/// The canary programs that ran since this was last called.
-fn ran(home: &TestHome) -> BTreeSet<String> {
-    let names = home.tree("ran").into_keys().collect();
-    let _ = std::fs::remove_dir_all(home.path("ran"));
-    std::fs::create_dir(home.path("ran")).unwrap();
-    names
-}
-
-fn set(names: &str) -> BTreeSet<String> {
-    names.split_whitespace().map(Into::into).collect()
-}
-
-fn skill(home: &TestHome, folder: &str, name: &str) {
-    home.write(
-        &format!("{folder}/{name}/SKILL.md"),
-        format!("---\nname: {name}\ndescription: CANARY_{name}\n---\nCANARY_{name}\n"),
-    );
-}
 
 /// Prepares the session, and checks all that holds for every harness.
 fn assert_isolated(world: &World, harness: &str, program: &str, store: &str) -> ModelRequest {

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use terret_fixtures::{ModelReply, ModelRequest, Run, StubModel, TestHome, decision_answer};
+
+use crate::drivers::{self, Driver};
 
 pub(crate) const CODEX: &str = "codex";
 pub(crate) const CLAUDE: &str = "claude-code";
@@ -9,10 +11,11 @@ pub(crate) const CLAUDE: &str = "claude-code";
 /// The record that the stub makes of any packet. No session holds these words.
 pub(crate) const STATEMENT: &str = "Orders are stored in Postgres, since two servers write them at once.";
 
-/// A home with both real harnesses, pointed at a stub model, and a project to work in.
+/// A home with real harnesses, pointed at a stub model, and a project to work in.
 pub(crate) struct World {
     pub(crate) home: TestHome,
     pub(crate) model: StubModel,
+    drivers: Vec<&'static Driver>,
 }
 
 #[expect(clippy::disallowed_methods, reason = "xtask says where the programs are")]
@@ -28,37 +31,44 @@ pub(crate) fn answer(request: &ModelRequest) -> ModelReply {
 }
 
 impl World {
+    /// A world with Codex and Claude Code.
     pub(crate) fn new(model: impl Fn(&ModelRequest) -> ModelReply + Send + 'static) -> Self {
-        let programs = path_from("TERRET_LIVE_HARNESSES").expect("run these tests with `cargo xtask live`");
+        Self::with(&[&drivers::codex::DRIVER, &drivers::claude_code::DRIVER], model)
+    }
+
+    pub(crate) fn with(
+        drivers: &[&'static Driver],
+        model: impl Fn(&ModelRequest) -> ModelReply + Send + 'static,
+    ) -> Self {
         let mut home =
             TestHome::new(path_from("TERRET_LIVE_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_terret").into()));
-        for name in ["codex", "claude"] {
-            home.add_program(
-                name,
-                &programs.join(name).canonicalize().expect("the harness is not installed"),
-            );
-        }
-        ["node", "bash"].iter().for_each(|tool| home.add_tool(tool));
-
+        home.add_tool("bash");
         let model = StubModel::start(model);
         // Whatever a harness wants from the network goes to the stub, which refuses it.
         for name in ["HTTPS_PROXY", "HTTP_PROXY"] {
             home.set(name, model.url());
         }
         home.set("NO_PROXY", "127.0.0.1");
-        home.set("ANTHROPIC_BASE_URL", model.url());
-        home.set("ANTHROPIC_API_KEY", "made-up-for-claude");
-        home.set("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-        home.set("CLAUDE_CODE_TMPDIR", home.path("../tmp"));
         home.set("XDG_RUNTIME_DIR", home.path("../tmp"));
-        home.set("STUB_KEY", "made-up-for-codex");
         home.repository("shop");
         home.enter("shop");
-        let trusted = json!({ "projects": { home.path("shop").to_str().unwrap(): { "hasTrustDialogAccepted": true } } });
-        home.write(".claude.json", format!("{trusted:#}"));
-        let world = Self { home, model };
-        world.configure_codex("", "env_key = 'STUB_KEY'", "");
+        let mut world = Self { home, model, drivers: drivers.to_vec() };
+        world.add_program("node", "node");
+        drivers.iter().for_each(|driver| (driver.set_up)(&mut world));
         world
+    }
+
+    /// Puts one of the installed programs on PATH, under this name.
+    pub(crate) fn add_program(&self, name: &str, installed: &str) {
+        let programs = path_from("TERRET_LIVE_HARNESSES").expect("run these tests with `cargo xtask live`");
+        self.home.add_program(
+            name,
+            &programs.join(installed).canonicalize().expect("the program is not installed"),
+        );
+    }
+
+    fn driver(&self, harness: &str) -> &'static Driver {
+        self.drivers.iter().find(|driver| driver.harness == harness).unwrap()
     }
 
     /// Writes Codex's config with these top-level keys, this way to authenticate, and these tables.
@@ -85,18 +95,13 @@ impl World {
 
     /// Runs a harness's program.
     pub(crate) fn run(&self, harness: &str, args: &[&str], input: &str) -> Run {
-        let program = if harness == CODEX { "codex" } else { "claude" };
-        self.home.finish(self.home.command(program).args(args), input.as_bytes())
+        self.home.finish(self.home.command(self.driver(harness).program).args(args), input.as_bytes())
     }
 
     /// Holds a session of one turn, and returns the requests that it made.
     pub(crate) fn converse(&self, harness: &str, prompt: &str) -> Vec<ModelRequest> {
-        let args: &[&str] = match harness {
-            CODEX => &["exec", "--dangerously-bypass-hook-trust", "-"],
-            _ => &["-p", "--permission-mode", "default", "--allowedTools", "mcp__terret"],
-        };
         self.model.take_requests();
-        self.run(harness, args, prompt).success();
+        (self.driver(harness).converse)(self, prompt).success();
         self.model.take_requests()
     }
 

@@ -1,8 +1,11 @@
 //! A named entry in a structured config, whatever the format.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::text::split_bom;
 use super::{EditError, EditErrorKind, Traces, json, toml};
 
 /// The syntax of a config file.
@@ -12,8 +15,36 @@ use super::{EditError, EditErrorKind, Traces, json, toml};
 pub enum Format {
     /// JSON as `JSON.parse` reads it: no comments and no trailing commas.
     Json,
+    /// JSON with comments, and no trailing commas.
+    #[serde(rename = "json-with-comments")]
+    JsonWithComments,
+    /// JSON with comments and trailing commas.
+    Jsonc,
     /// TOML.
     Toml,
+}
+
+impl Format {
+    /// The settings in a config file, or `null` if it is missing or does not parse.
+    pub fn read(self, path: &Path) -> Value {
+        let text = crate::jsonl::read_document(path).unwrap_or_default();
+        self.parse(&text).unwrap_or_default()
+    }
+
+    /// The settings in a config's text. A file with nothing in it gives `null`.
+    ///
+    /// ```
+    /// let settings = terret_core::edit::Format::Jsonc.parse("{ \"days\": 7, /* mine */ }")?;
+    /// assert_eq!(settings["days"], 7);
+    /// # Ok::<(), terret_core::edit::EditError>(())
+    /// ```
+    pub fn parse(self, text: &str) -> Result<Value, EditError> {
+        let (_, text) = split_bom(text);
+        match self {
+            Self::Toml => toml::parse_value(text),
+            _ => json::parse(text, self),
+        }
+    }
 }
 
 /// An object or table of terret's in a config.
@@ -26,6 +57,8 @@ pub struct Entry {
     pub(super) key_path: Vec<String>,
     fields: Map<String, Value>,
     signature: Vec<String>,
+    #[serde(default)]
+    defaults: Vec<String>,
 }
 
 /// An entry as it stands in a file.
@@ -45,7 +78,21 @@ impl Entry {
             key_path: key_path.iter().map(|&key| key.to_owned()).collect(),
             fields: if let Value::Object(fields) = fields { fields } else { Map::new() },
             signature: signature.to_vec(),
+            defaults: Vec::new(),
         }
+    }
+
+    /// Marks fields as mere defaults, such as `enabled`: once the user has changed one, it stays so.
+    #[must_use]
+    pub fn with_defaults(mut self, fields: &[&str]) -> Self {
+        self.defaults = fields.iter().map(|&name| name.to_owned()).collect();
+        self
+    }
+
+    /// What stands under the entry's name in this text, and whether that is this entry.
+    pub fn occupant(&self, text: &str) -> Result<Option<(Value, bool)>, EditError> {
+        let found = self.find(split_bom(text).1)?;
+        Ok(found.map(|found| (self.is_own(&found), found.value)).map(|(is_own, value)| (value, is_own)))
     }
 
     pub(super) fn apply(&self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
@@ -53,9 +100,7 @@ impl Entry {
         match self.find(text)? {
             None => edited = self.set(text, &self.key_path, &Value::Object(self.fields.clone()), traces)?,
             Some(found) if self.is_own(&found) => {
-                for (name, value) in
-                    self.fields.iter().filter(|(name, value)| found.value.get(name) != Some(value))
-                {
+                for (name, value) in self.outdated_fields(&found) {
                     let field_path = [self.key_path.as_slice(), std::slice::from_ref(name)].concat();
                     edited = self.set(&edited, &field_path, value, traces)?;
                 }
@@ -67,7 +112,7 @@ impl Entry {
             }
         }
         match self.find(&edited) {
-            Ok(Some(found)) if self.own_fields(&found) == self.fields => Ok(edited),
+            Ok(Some(found)) if self.outdated_fields(&found).next().is_none() => Ok(edited),
             _ => Err(self.unsupported_layout(text)),
         }
     }
@@ -77,8 +122,8 @@ impl Entry {
             return Ok(text.to_owned());
         }
         let edited = match self.format {
-            Format::Json => json::remove(text, &self.key_path, traces)?,
             Format::Toml => toml::remove(text, &self.key_path, traces)?,
+            format => json::remove(text, format, &self.key_path, traces)?,
         };
         match self.find(&edited) {
             Ok(None) => Ok(edited),
@@ -99,8 +144,8 @@ impl Entry {
 
     fn find(&self, text: &str) -> Result<Option<Found>, EditError> {
         match self.format {
-            Format::Json => json::find(text, &self.key_path),
             Format::Toml => toml::find(text, &self.key_path),
+            format => json::find(text, format, &self.key_path),
         }
     }
 
@@ -112,14 +157,20 @@ impl Entry {
         traces: &mut Traces,
     ) -> Result<String, EditError> {
         match self.format {
-            Format::Json => json::set(text, path, value, traces),
             Format::Toml => toml::set(text, path, value, traces),
+            format => json::set(text, format, path, value, traces),
         }
     }
 
     fn is_own(&self, found: &Found) -> bool {
-        let lists = found.value.as_object().into_iter().flat_map(Map::values).filter_map(Value::as_array);
-        lists.flat_map(|list| list.windows(self.signature.len().max(1))).any(|run| run == self.signature)
+        holds_run(&found.value, &self.signature)
+    }
+
+    fn outdated_fields<'a>(&'a self, found: &'a Found) -> impl Iterator<Item = (&'a String, &'a Value)> {
+        self.fields.iter().filter(|(name, value)| match found.value.get(name) {
+            Some(_) if self.defaults.contains(name) => false,
+            present => present != Some(value),
+        })
     }
 
     fn own_fields(&self, found: &Found) -> Map<String, Value> {
@@ -130,6 +181,15 @@ impl Entry {
         let offset = self.find(text).ok().flatten().map_or(0, |found| found.offset);
         let message = format!("`{}` cannot be edited safely in this layout", self.key_path.join("."));
         EditError::at(EditErrorKind::Syntax, text, offset, message)
+    }
+}
+
+/// Whether some list in `value`, at any depth, holds these strings in a row.
+fn holds_run(value: &Value, run: &[String]) -> bool {
+    match value {
+        Value::Array(items) => items.windows(run.len().max(1)).any(|window| window == run),
+        Value::Object(fields) => fields.values().any(|inner| holds_run(inner, run)),
+        _ => false,
     }
 }
 

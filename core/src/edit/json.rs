@@ -1,16 +1,14 @@
 //! Splices members into and out of JSON text.
 
-use std::borrow::Cow;
-
 use jsonc_parser::ast::{Object, ObjectProp, Value as Node};
 use jsonc_parser::common::Ranged as _;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::Value;
 
 use super::entry::{Found, nested};
-use super::text::{line_end, line_start, splice};
-use super::{EditError, EditErrorKind, Traces};
-use crate::jsonl::replace_lone_surrogates;
+use super::json_syntax::{comma_after, parse_strict, strict};
+use super::text::{line_end, line_start, next_line_start, splice};
+use super::{EditError, EditErrorKind, Format, Traces};
 
 /// How far a key path leads.
 struct Walk<'a> {
@@ -35,7 +33,7 @@ impl Style {
         let Some(first) = root.properties.first() else {
             return Self { indent: Some("  ".to_owned()), colon: ": ", line_end: line_end(text) };
         };
-        let lead = &text[root.range.start + 1..first.range.start];
+        let lead = lead_of(text, first);
         let spaced = text[..first.value.start()].ends_with(' ');
         Self {
             indent: lead.rsplit_once('\n').map(|(_, indent)| indent.to_owned()),
@@ -62,17 +60,17 @@ impl Style {
 }
 
 /// Runs `action` on the walk along `path`. Offsets in it hold for `text`.
-fn with_walk<T>(text: &str, path: &[String], action: impl FnOnce(Walk) -> T) -> Result<T, EditError> {
+fn with_walk<T>(
+    text: &str,
+    format: Format,
+    path: &[String],
+    action: impl FnOnce(Walk) -> T,
+) -> Result<T, EditError> {
     let syntax = |offset, message: String| EditError::at(EditErrorKind::Syntax, text, offset, message);
-    let repaired = replace_lone_surrogates(Cow::Borrowed(text));
+    let strict = strict(text, format);
     // jsonc-parser gives positions, but accepts more than the harnesses do.
-    serde_json::from_str::<serde::de::IgnoredAny>(&repaired).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split(" at line ").next().unwrap_or_default();
-        let message = format!("not valid JSON: {cause} (column {})", error.column());
-        EditError { kind: EditErrorKind::Syntax, line: error.line().max(1), message }
-    })?;
-    let root = jsonc_parser::parse_to_ast(&repaired, &CollectOptions::default(), &ParseOptions::default())
+    parse_strict::<serde::de::IgnoredAny>(&strict)?;
+    let root = jsonc_parser::parse_to_ast(&strict, &CollectOptions::default(), &ParseOptions::default())
         .map_err(|error| syntax(error.range().start, format!("not valid JSON: {}", error.kind())))?;
     let Some(Node::Object(mut object)) = root.value else {
         return Err(syntax(text.len() - text.trim_start().len(), "the file is not a JSON object".to_owned()));
@@ -98,11 +96,20 @@ fn with_walk<T>(text: &str, path: &[String], action: impl FnOnce(Walk) -> T) -> 
     }
 }
 
-pub(super) fn find(text: &str, path: &[String]) -> Result<Option<Found>, EditError> {
-    if text.trim().is_empty() {
+/// Whether the text holds no value: it is blank, or all comments.
+fn is_vacant(text: &str, format: Format) -> bool {
+    !text.trim_start().starts_with('{') && strict(text, format).trim().is_empty()
+}
+
+pub(super) fn parse(text: &str, format: Format) -> Result<Value, EditError> {
+    if is_vacant(text, format) { Ok(Value::Null) } else { parse_strict(&strict(text, format)) }
+}
+
+pub(super) fn find(text: &str, format: Format, path: &[String]) -> Result<Option<Found>, EditError> {
+    if is_vacant(text, format) {
         return Ok(None);
     }
-    with_walk(text, path, |mut walk| {
+    with_walk(text, format, path, |mut walk| {
         let member = walk.object.properties.swap_remove(walk.index?);
         Some(Found { offset: member.range.start, value: member.value.into() })
     })
@@ -110,60 +117,105 @@ pub(super) fn find(text: &str, path: &[String]) -> Result<Option<Found>, EditErr
 
 pub(super) fn set(
     text: &str,
+    format: Format,
     path: &[String],
     value: &Value,
     traces: &mut Traces,
 ) -> Result<String, EditError> {
-    if text.trim().is_empty() {
+    if is_vacant(text, format) {
         traces.created.insert(trace_key(&[]));
-        return set(&format!("{{}}{text}"), path, value, traces);
+        let at = if text.ends_with('\n') && !text.trim().is_empty() { text.len() } else { 0 };
+        return set(&splice(text, at..at, "{}"), format, path, value, traces);
     }
-    with_walk(text, path, |Walk { object, depth, index, style }| {
+    with_walk(text, format, path, |Walk { object, depth, index, style }| {
         let margin_of =
             |member: &ObjectProp| lead_of(text, member).rsplit_once('\n').map(|(_, margin)| margin);
-        let member = |margin| style.member(&path[depth], &nested(&path[depth + 1..], value), margin);
+        let member =
+            |margin: Option<&str>| style.member(&path[depth], &nested(&path[depth + 1..], value), margin);
         if let Some(existing) = index.map(|index| &object.properties[index]) {
             return splice(text, existing.range.start..existing.range.end, &member(margin_of(existing)));
         }
         traces.created.extend((depth + 1..path.len()).map(|end| trace_key(&path[..end])));
-        if let Some(last) = object.properties.last() {
-            let added = format!(",{}{}", lead_of(text, last), member(margin_of(last)));
-            return splice(text, last.range.end..last.range.end, &added);
-        }
         let inside = object.range.start + 1..object.range.end - 1;
-        traces.blanks.insert(trace_key(&path[..depth]), text[inside.clone()].to_owned());
-        let Some(indent) = &style.indent else { return splice(text, inside, &member(None)) };
+        // After every comment, so that each stays with what it describes.
+        let at = text[..inside.end].trim_end().len();
         let line = &text[line_start(text, object.range.start)..];
         let outer = &line[..line.len() - line.trim_start().len()];
-        let (end, margin) = (style.line_end, format!("{outer}{indent}"));
-        let member = style.member(&path[depth], &nested(&path[depth + 1..], value), Some(&margin));
-        splice(text, inside, &format!("{end}{margin}{member}{end}{outer}"))
+        let margin = format!("{outer}{}", style.indent.as_deref().unwrap_or("  "));
+        let on_own_line = format!("{}{margin}{}", style.line_end, member(Some(&margin)));
+        let Some(last) = object.properties.last() else {
+            if at > inside.start {
+                return splice(text, at..at, &on_own_line);
+            }
+            traces.blanks.insert(trace_key(&path[..depth]), text[inside.clone()].to_owned());
+            return match style.indent {
+                Some(_) => splice(text, inside, &format!("{on_own_line}{}{outer}", style.line_end)),
+                None => splice(text, inside, &member(None)),
+            };
+        };
+        let added = match margin_of(last) {
+            None if ends_in_line_comment(text, at) => on_own_line,
+            None => format!("{}{}", lead_of(text, last), member(None)),
+            Some(margin) => format!("{}{}", lead_of(text, last), member(Some(margin))),
+        };
+        match comma_after(text, last.range.end) {
+            Some(_) => splice(text, at..at, &format!("{added},")),
+            None => splice(&splice(text, at..at, &added), last.range.end..last.range.end, ","),
+        }
     })
 }
 
 /// Removes the member at `path`, and then each parent that was made for it and is now empty.
-pub(super) fn remove(text: &str, path: &[String], traces: &mut Traces) -> Result<String, EditError> {
+pub(super) fn remove(
+    text: &str,
+    format: Format,
+    path: &[String],
+    traces: &mut Traces,
+) -> Result<String, EditError> {
     let parent = &path[..path.len() - 1];
-    let (edited, emptied) = with_walk(text, path, |Walk { object, index, .. }| {
-        let members = &object.properties;
-        let Some(index) = index else { return (text.to_owned(), false) };
-        let own = members[index].range;
-        match (index.checked_sub(1).map(|before| &members[before]), members.get(index + 1)) {
-            (Some(before), _) => (splice(text, before.range.end..own.end, ""), false),
-            (None, Some(after)) => (splice(text, own.start..after.range.start, ""), false),
-            (None, None) => {
-                let blank = traces.blanks.remove(&trace_key(parent)).unwrap_or_default();
-                (splice(text, object.range.start + 1..object.range.end - 1, &blank), true)
-            }
+    let (edited, emptied) = with_walk(text, format, path, |Walk { object, index, .. }| {
+        let Some(index) = index else { return (text.to_owned(), None) };
+        let edited = without_member(text, &object.properties, index);
+        let range = object.range.start..object.range.end - (text.len() - edited.len());
+        let inside = range.start + 1..range.end - 1;
+        if !edited[inside.clone()].trim().is_empty() {
+            return (edited, None);
         }
+        let blank = traces.blanks.remove(&trace_key(parent)).unwrap_or_default();
+        (splice(&edited, inside, &blank), Some(range.start..range.start + blank.len() + 2))
     })?;
-    if !emptied || !traces.created.remove(&trace_key(parent)) {
-        Ok(edited)
-    } else if parent.is_empty() {
-        Ok(edited.replacen("{}", "", 1))
-    } else {
-        remove(&edited, parent, traces)
+    match emptied.filter(|_| traces.created.remove(&trace_key(parent))) {
+        None => Ok(edited),
+        Some(root) if parent.is_empty() => Ok(splice(&edited, root, "")),
+        Some(_) => remove(&edited, format, parent, traces),
     }
+}
+
+/// Cuts a member, the white space before it and one comma. Comments around it stay.
+fn without_member(text: &str, members: &[ObjectProp], index: usize) -> String {
+    let own = members[index].range;
+    let comma = comma_after(text, own.end);
+    if let (0, Some(next)) = (index, members.get(1))
+        && text[own.end..next.range.start].trim() == ","
+    {
+        return splice(text, own.start..next.range.start, "");
+    }
+    let edited = comma.map_or_else(|| text.to_owned(), |at| splice(text, at..at + 1, ""));
+    let start = own.start - lead_of(text, &members[index]).len();
+    let shares_line = !edited[own.end..next_line_start(&edited, own.end)].trim().is_empty();
+    let start = if shares_line && ends_in_line_comment(text, start) { own.start } else { start };
+    let edited = splice(&edited, start..own.end, "");
+    let before = index.checked_sub(1).filter(|_| comma.is_none());
+    match before.and_then(|before| comma_after(text, members[before].range.end)) {
+        Some(at) => splice(&edited, at..at + 1, ""),
+        None => edited,
+    }
+}
+
+/// Whether text that is put at `offset` would be part of a `//` comment.
+fn ends_in_line_comment(text: &str, offset: usize) -> bool {
+    text[line_start(text, offset)..offset].contains("//")
+        && !strict(&format!("{}0", &text[..offset]), Format::Jsonc).ends_with('0')
 }
 
 /// The white space before a member.

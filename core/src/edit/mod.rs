@@ -18,6 +18,7 @@ mod block;
 mod document;
 mod entry;
 mod json;
+mod json_syntax;
 mod text;
 mod toml;
 

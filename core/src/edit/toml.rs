@@ -24,13 +24,21 @@ struct Statement {
     is_header: bool,
 }
 
+fn parse(text: &str) -> Result<Document<&str>, EditError> {
+    Document::parse(text).map_err(|error| {
+        // The error's own display quotes the line, which may hold a key.
+        let message = format!("not valid TOML: {}", error.message().lines().next().unwrap_or_default());
+        EditError::at(EditErrorKind::Syntax, text, error.span().map_or(0, |span| span.start), message)
+    })
+}
+
+pub(super) fn parse_value(text: &str) -> Result<Value, EditError> {
+    Ok(to_json(parse(text)?.as_item()))
+}
+
 fn with_walk<T>(text: &str, path: &[String], action: impl FnOnce(Walk) -> T) -> Result<T, EditError> {
     let syntax = |offset, message: String| EditError::at(EditErrorKind::Syntax, text, offset, message);
-    let document = Document::parse(text).map_err(|error| {
-        // The error's own display quotes the line, which may hold a key.
-        let cause = error.message().lines().next().unwrap_or_default();
-        syntax(error.span().map_or(0, |span| span.start), format!("not valid TOML: {cause}"))
-    })?;
+    let document = parse(text)?;
     let (mut table, mut depth) = (document.as_item(), 0);
     loop {
         let target = table.as_table_like().and_then(|table| table.get_key_value(&path[depth]));

@@ -115,6 +115,17 @@ impl Job<'_> {
         Ok(path)
     }
 
+    /// Makes a symbolic link at this path inside the folder, so that a program shares one file of the
+    /// user's, such as a login, and changes it in place.
+    pub fn link(&self, name: &str, target: &Path) -> Result<(), RunError> {
+        let path = self.folder().join(name);
+        fs_err::create_dir_all(path.parent().unwrap_or(self.folder())).map_err(RunError::Private)?;
+        #[cfg(unix)]
+        return fs_err::os::unix::fs::symlink(target, path).map_err(RunError::Private);
+        #[cfg(windows)]
+        return fs_err::os::windows::fs::symlink_file(target, path).map_err(RunError::Private);
+    }
+
     /// Runs a program to its end. Whatever it started is killed when it exits, at the deadline, when
     /// this future is dropped, and (on Unix) when terret itself is killed.
     pub async fn run(&self, invocation: Invocation) -> Result<Output, RunError> {

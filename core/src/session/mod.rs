@@ -79,7 +79,8 @@ impl Discovery {
         found
     }
 
-    fn skip(&mut self, path: &Path, cause: &io::Error) {
+    /// Notes a path that could not be read, unless it is simply not there.
+    pub fn skip(&mut self, path: &Path, cause: &io::Error) {
         if cause.kind() != io::ErrorKind::NotFound {
             self.skipped.push(Skipped::new(path, cause.to_string()));
         }
@@ -113,6 +114,8 @@ pub struct Transcript {
     pub paths: Vec<PathBuf>,
     /// The session's title, where the harness keeps that apart from the transcript.
     pub title: Option<String>,
+    /// Whatever else the adapter learned while listing, and needs again to read. It is not stored.
+    pub context: serde_json::Value,
     /// Changes whenever the content may have. While it stays the same, nothing is read.
     pub stamp: String,
     /// The size of the files, for showing progress.
@@ -124,7 +127,15 @@ pub struct Transcript {
 impl Transcript {
     /// A transcript with no file yet.
     pub fn new(id: String) -> Self {
-        Self { id, paths: Vec::new(), title: None, stamp: String::new(), bytes: 0, modified: UNIX_EPOCH }
+        Self {
+            id,
+            paths: Vec::new(),
+            title: None,
+            context: serde_json::Value::Null,
+            stamp: String::new(),
+            bytes: 0,
+            modified: UNIX_EPOCH,
+        }
     }
 
     /// Adds a file, and its name, size and time to the stamp. Add files in a stable order.
@@ -137,6 +148,11 @@ impl Transcript {
         self.bytes += metadata.len();
         self.modified = self.modified.max(modified);
         self.paths.push(path);
+    }
+
+    /// Adds to the stamp something that changes with the session, such as the time in a database row.
+    pub fn add_to_stamp(&mut self, fact: impl AsRef<[u8]>) {
+        self.stamp = digest([self.stamp.as_bytes(), fact.as_ref()]);
     }
 }
 

@@ -29,13 +29,18 @@ impl<'a> Home<'a> {
     pub fn locate(harness: &'a dyn Harness, host: &Host) -> Self {
         Self { harness, installation: harness.locate(host) }
     }
+
+    /// Whether the harness is really there.
+    pub fn is_detected(&self) -> bool {
+        self.harness.is_detected(&self.installation)
+    }
 }
 
 impl Base {
     /// Remembers those of these homes that exist. Call it only with homes from the user's own shell.
     pub fn remember_homes(&self, homes: &[Home]) -> Result<()> {
         let connection = self.open_homes()?;
-        for home in homes.iter().filter(|home| home.installation.home.is_dir()) {
+        for home in homes.iter().filter(|home| home.installation.has_files()) {
             // A path that is not Unicode still works from the shell; it just cannot be stored.
             let Ok(installation) = serde_json::to_string(&home.installation) else { continue };
             let row = (home.harness.id(), home.installation.home.to_string_lossy(), installation);

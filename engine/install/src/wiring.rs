@@ -10,6 +10,7 @@ pub fn wiring(base: &Base, program: &str) -> Wiring {
     wiring.program = program.to_owned();
     // Harnesses start servers with a cleared environment, so the base cannot be left to a default.
     wiring.args = vec!["mcp".into(), "--base".into(), base.path().to_string_lossy().into()];
+    wiring.signature = wiring.args.clone();
     wiring.guidance = include_str!("guidance.md").replace("{server}", &name);
     // Some harnesses show the model only a skill's name, so the name says when to use it.
     wiring.skill_name = format!("{name}-recall-past-work");

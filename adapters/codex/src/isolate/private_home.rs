@@ -1,7 +1,5 @@
 //! A Codex home that holds the user's model and login, and nothing else of theirs.
 
-use std::path::Path;
-
 use serde_json::{Map, Value, json};
 use terret_core::{Invocation, Job, Launcher, Obstacle, PrepareError};
 
@@ -46,7 +44,7 @@ impl<'a> PrivateHome<'a> {
         if let Some(login) = config.login_file() {
             // Codex refreshes a token through a symbolic link. With a copy or a hard link, the new
             // token would die with this folder and the user would be signed out.
-            link(login, &folder.join("auth.json")).map_err(|cause| {
+            job.link("codex/auth.json", login).map_err(|cause| {
                 let cause = format!("cannot share Codex's login with a private home: {cause}");
                 PrepareError::blocked(Obstacle::CannotIsolate, cause, "allow symbolic links in terret's base")
             })?;
@@ -116,11 +114,4 @@ pub(super) fn cannot_isolate() -> PrepareError {
         "this Codex does not accept the settings that isolate it",
         "check that `codex` starts, and update Codex (0.163 or later) and terret",
     )
-}
-
-fn link(target: &Path, link: &Path) -> std::io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, link);
-    #[cfg(windows)]
-    return std::os::windows::fs::symlink_file(target, link);
 }

@@ -106,14 +106,8 @@ fn heading(app: &App, title: &str) -> std::io::Result<()> {
 
 fn offer_tour(app: &App, prompter: Option<&Prompter>) -> Result {
     let out = &app.out;
-    out.line("terret found no coding agent on this machine. It looked for:")?;
-    for Home { harness, installation } in app.located_homes() {
-        out.line(format!(
-            "  {}: the folder {}, and its program on PATH and in ~/.local/bin",
-            harness.name(),
-            out.path(&installation.home)
-        ))?;
-    }
+    out.line("terret found no coding agent on this machine: no folder of one, and no program on PATH or in")?;
+    out.line("~/.local/bin. `terret harness list` shows where it looked for each.")?;
     out.blank()?;
     match prompter {
         Some(prompter)

@@ -211,7 +211,9 @@ impl<'a> Writer<'a> {
             // The harness moved or cleaned it up just now.
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
             // The system's refusals can end without the file changing, so those are tried again.
-            Err(cause) if cause.raw_os_error().is_some() => ("", None, Some(cause.to_string())),
+            Err(cause) if cause.raw_os_error().is_some() || cause.kind() == io::ErrorKind::WouldBlock => {
+                ("", None, Some(cause.to_string()))
+            }
             Err(cause) => (job.transcript.stamp.as_str(), None, Some(cause.to_string())),
         };
         self.connection.run(
