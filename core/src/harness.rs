@@ -89,6 +89,17 @@ pub enum Verification {
     Documented,
 }
 
+/// Whether this can be a harness's id: up to 40 lower-case letters and digits, with `-` between words.
+///
+/// ```
+/// assert!(terret_core::is_valid_id("claude-code") && !terret_core::is_valid_id("../x"));
+/// ```
+pub fn is_valid_id(id: &str) -> bool {
+    let is_word =
+        |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit());
+    id.len() <= 40 && id.split('-').all(is_word)
+}
+
 /// The harnesses that one build of terret knows.
 #[derive(Default)]
 pub struct Registry {

@@ -27,6 +27,7 @@
 //! ```
 
 mod config;
+pub mod conformance;
 mod digest;
 pub mod edit;
 mod finding;
@@ -43,13 +44,13 @@ pub mod sqlite;
 pub use config::{ConfigWriter, Edit, Wiring};
 pub use digest::digest;
 pub use finding::{Finding, Level};
-pub use harness::{Harness, Registry, Verification};
+pub use harness::{Harness, Registry, Verification, is_valid_id};
 pub use host::{Host, Platform};
 #[doc(hidden)]
 pub use include_dir as __include_dir;
 pub use installation::Installation;
 pub use prepare::{Account, Launcher, Obstacle, PrepareError, Preparer, Reply, Request, endpoint_host};
-pub use runner::{Invocation, Job, Output, RunError, Runner};
+pub use runner::{Dialogue, Invocation, Job, Output, RunError, Runner};
 pub use samples::Samples;
 pub use session::{
     Answer, Command, Discovery, Lineage, Reading, SessionInfo, SessionSource, Skipped, TouchedFile,

@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -23,6 +23,7 @@ macro_rules! samples {
 /// - `home/` holds session stores as they lie under a user's home on Linux. `X.sql` stands for the
 ///   SQLite file `X`.
 /// - `expected.json` lists their turns.
+/// - `more/NAME/` holds a further `home/` and `expected.json`, for stores that cannot share a home.
 /// - `preparation.json` describes a home full of canaries, for an adapter that prepares.
 #[derive(Debug, Clone, Default)]
 pub struct Samples {
@@ -67,6 +68,13 @@ impl Samples {
         let inside =
             self.files.iter().filter_map(|(path, bytes)| Some((path.strip_prefix(folder).ok()?, bytes)));
         Self { files: inside.map(|(path, bytes)| (path.to_owned(), bytes.clone())).collect() }
+    }
+
+    /// These samples, and each further set in `more/NAME/`.
+    pub fn sets(&self) -> Vec<Self> {
+        let more = self.under("more");
+        let names: BTreeSet<_> = more.files.keys().filter_map(|path| path.iter().next()?.to_str()).collect();
+        [self.clone()].into_iter().chain(names.into_iter().map(|name| more.under(name))).collect()
     }
 
     /// One file's bytes.

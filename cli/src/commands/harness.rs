@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use terret_base::Home;
+use terret_core::conformance::Suite;
 use terret_core::edit::{Change, Traces};
-use terret_core::{Harness, Runner};
+use terret_core::{Harness, Runner, Samples};
 
 use super::install;
 use crate::app::{App, block_on};
@@ -25,6 +26,17 @@ pub(crate) enum Command {
         #[arg(long, value_name = "PATH")]
         executable: Option<PathBuf>,
     },
+    /// Run the conformance suite on an adapter, in a throwaway home
+    Check {
+        /// The harness
+        harness: String,
+        /// Use the samples in this folder in place of the adapter's own
+        #[arg(long, value_name = "DIR")]
+        samples: Option<PathBuf>,
+        /// Cut the samples at every byte, which takes minutes
+        #[arg(long)]
+        thorough: bool,
+    },
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,6 +52,9 @@ pub(crate) enum Part {
 pub(crate) fn run(app: &App, command: &Command) -> Result {
     match command {
         Command::List => list(app),
+        Command::Check { harness, samples, thorough } => {
+            check(app, app.harness(harness)?, samples.as_deref(), *thorough)
+        }
         Command::Print { harness, part, executable } => {
             print(app, app.harness(harness)?, *part, executable.as_deref())
         }
@@ -107,6 +122,20 @@ fn print(app: &App, harness: &dyn Harness, part: Part, executable: Option<&std::
         },
     )?;
     Ok(())
+}
+
+fn check(app: &App, harness: &dyn Harness, samples: Option<&std::path::Path>, is_thorough: bool) -> Result {
+    let mut suite = Suite::default().with_programs_of(&app.host);
+    if let Some(folder) = samples {
+        suite = suite.with_samples(Samples::read(&app.host.absolute(folder))?);
+    }
+    if is_thorough {
+        suite = suite.cutting_at_every_byte();
+    }
+    let report = suite.check(harness);
+    let value = json!({ "harness": report.harness, "passed": report.passed(), "cases": report.cases });
+    app.out.report(&value, || app.out.indented("", &report.to_string()))?;
+    if report.passed() { Ok(()) } else { Err(CliError::reported()) }
 }
 
 impl Part {

@@ -7,6 +7,7 @@ mod capture_by_hand;
 mod capture_faults;
 mod claude_sessions;
 mod codex_sessions;
+mod conformance;
 mod history;
 mod install;
 mod memory;

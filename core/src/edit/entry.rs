@@ -89,6 +89,11 @@ impl Entry {
         self
     }
 
+    /// The syntax of its file.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     /// What stands under the entry's name in this text, and whether that is this entry.
     pub fn occupant(&self, text: &str) -> Result<Option<(Value, bool)>, EditError> {
         let found = self.find(split_bom(text).1)?;

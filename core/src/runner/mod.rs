@@ -1,17 +1,20 @@
 //! The one place that starts programs.
 
+mod dialogue;
 mod watchdog;
 
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use tempfile::TempDir;
 use tokio::io::{AsyncRead, AsyncReadExt as _, AsyncWriteExt as _};
 use tokio::time::Instant;
 
+pub use self::dialogue::Dialogue;
 use self::watchdog::{ProcessGroup, Sweeper};
 use crate::Host;
 
@@ -60,12 +63,20 @@ const INHERITED: &[&str] = &[
 pub struct Runner {
     host: Host,
     root: PathBuf,
+    witness: Option<Witness>,
 }
+
+/// Collects the arguments and variables of every program, for the conformance suite.
+pub(crate) type Witness = Arc<Mutex<String>>;
 
 impl Runner {
     /// A runner that makes its private folders inside `root`.
     pub fn new(host: &Host, root: impl Into<PathBuf>) -> Self {
-        Self { host: host.clone(), root: root.into() }
+        Self { host: host.clone(), root: root.into(), witness: None }
+    }
+
+    pub(crate) fn watched_by(self, witness: Witness) -> Self {
+        Self { witness: Some(witness), ..self }
     }
 
     /// Makes a private folder, and starts a clock that all the job's programs share.
@@ -81,7 +92,13 @@ impl Runner {
             Ok((Sweeper::for_folder(folder.path())?, folder))
         };
         let (sweeper, folder) = make().map_err(RunError::Private)?;
-        Ok(Job { host: &self.host, folder, _sweeper: sweeper, end: Instant::now() + deadline })
+        Ok(Job {
+            host: &self.host,
+            witness: self.witness.as_ref(),
+            folder,
+            _sweeper: sweeper,
+            end: Instant::now() + deadline,
+        })
     }
 }
 
@@ -89,6 +106,7 @@ impl Runner {
 #[derive(Debug)]
 pub struct Job<'a> {
     host: &'a Host,
+    witness: Option<&'a Witness>,
     folder: TempDir,
     _sweeper: Sweeper,
     end: Instant,
@@ -132,7 +150,8 @@ impl Job<'_> {
         let cannot_start = |cause| RunError::Start { program: invocation.program.clone(), cause };
         let mut command = self.command(&invocation);
         let group = ProcessGroup::for_command(&mut command).map_err(cannot_start)?;
-        let mut child = command.spawn().map_err(cannot_start)?;
+        let mut command = tokio::process::Command::from(command);
+        let mut child = command.kill_on_drop(true).spawn().map_err(cannot_start)?;
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
 
         let feed = async {
@@ -168,15 +187,22 @@ impl Job<'_> {
     }
 
     #[expect(clippy::disallowed_methods, reason = "this is the runner")]
-    fn command(&self, invocation: &Invocation) -> tokio::process::Command {
-        let mut command = tokio::process::Command::new(&invocation.program);
+    fn command(&self, invocation: &Invocation) -> std::process::Command {
+        let mut command = std::process::Command::new(&invocation.program);
         command.args(&invocation.args).current_dir(self.folder().join("work")).env_clear();
         let names = INHERITED.iter().copied().chain(invocation.inherited.iter().map(String::as_str));
         command.envs(names.filter_map(|name| Some((name, self.host.variable(name)?))));
         command.env("HOME", self.host.home());
         command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, self.folder().join("tmp"))));
         command.envs(invocation.variables.iter().map(|(name, value)| (name, value)));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        if let Some(witness) = self.witness {
+            let values = command.get_args().chain(command.get_envs().filter_map(|(_, value)| value));
+            witness
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .extend(values.map(|value| value.to_string_lossy() + "\n"));
+        }
         command
     }
 }

@@ -12,11 +12,12 @@ pub(super) struct ProcessGroup(Option<Child>);
 
 impl ProcessGroup {
     /// Starts a group, and makes `command` join it.
-    pub(super) fn for_command(command: &mut tokio::process::Command) -> io::Result<Self> {
+    pub(super) fn for_command(command: &mut std::process::Command) -> io::Result<Self> {
         let group = Self(watchdog("kill -s KILL 0", Path::new(""))?);
         #[cfg(unix)]
         if let Some(leader) = &group.0 {
-            command.process_group(i32::try_from(leader.id()).map_err(io::Error::other)?);
+            let id = i32::try_from(leader.id()).map_err(io::Error::other)?;
+            std::os::unix::process::CommandExt::process_group(command, id);
         }
         Ok(group)
     }
