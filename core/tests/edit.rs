@@ -7,8 +7,14 @@ use terret_core::edit::{Change, EditErrorKind, Entry, Format, Traces};
 
 fn entry(format: Format, name: &str, program: &str) -> Change {
     let args = ["mcp".to_owned(), "--base".to_owned(), format!("/bases/{name}")];
-    let parent = if format == Format::Toml { "mcp_servers" } else { "mcpServers" };
-    Change::Entry(Entry::new(format, &[parent, name], json!({"command": program, "args": args}), &args))
+    let fields = json!({"command": program, "args": args});
+    let (parent, fields) = match format {
+        Format::Toml => ("mcp_servers", fields),
+        Format::Yaml => ("extensions", fields),
+        Format::YamlList => ("insert", json!({ "id": name, "config": fields })),
+        _ => ("mcpServers", fields),
+    };
+    Change::Entry(Entry::new(format, &[parent, name], fields, &args))
 }
 
 fn toml() -> Change {
@@ -82,6 +88,86 @@ fn json_rewrites() {
             ("a project's own servers", "{\n  \"projects\": {\"/p\": {\"mcpServers\": {\"terret\": 1}}}\n}"),
         ]
     ));
+}
+
+#[test]
+fn rewrites_of_json_with_comments() {
+    insta::assert_snapshot!(rewrites(
+        &entry(Format::Jsonc, "terret", "/bin/terret"),
+        &[
+            ("comments alone", "// mine {}\n"),
+            ("a comment without a line end", "// mine"),
+            ("a comment after the last member", "// top\n{\n  \"a\": \"http://x\" // about a\n}\n"),
+            ("trailing commas", "{\r\n\t\"mcpServers\": {\r\n\t\t\"a\": [1,], // a, }\r\n\t},\r\n}"),
+            ("a server commented out", "{\n  \"mcpServers\": {\n    // \"terret\": {}\n  }\n}"),
+            ("one line, then a comment", "{ \"a\": 1 /* , */ // b\n}"),
+        ]
+    ));
+}
+
+#[test]
+fn yaml_rewrites() {
+    insta::assert_snapshot!(rewrites(
+        &entry(Format::Yaml, "terret", "/bin/terret"),
+        &[
+            ("empty", ""),
+            ("comments alone", "# mine\n"),
+            ("empty root", "{}\n"),
+            ("no parent", "\u{feff}---\r\nmodel: 'é' # m\r\nnote: |\r\n  # text\r\n\r\n# the end\r\n"),
+            (
+                "other members",
+                "extensions:\n    a:\n        args:\n        - x # x\n\n    # b: off\nmodel: o3"
+            ),
+            ("empty parent", "extensions: {} # none\nmodel: o3\n"),
+            ("parent without a value", "extensions:\nmodel: o3\n"),
+            ("flow parent", "extensions: { a: {b: 1} }\n"),
+            ("anchors", "base: &base {on: true}\nextensions:\n  a: *base\n"),
+        ]
+    ));
+}
+
+#[test]
+fn yaml_list_rewrites() {
+    insta::assert_snapshot!(rewrites(
+        &entry(Format::YamlList, "terret", "/bin/terret"),
+        &[
+            ("empty", ""),
+            ("empty list", "# patches\n[]\n"),
+            ("other patches", "- insert:\n    - id: a\n      cwd: !!js process.cwd()\n# the end\n"),
+        ]
+    ));
+}
+
+#[test]
+fn yaml_that_the_harness_wrote_anew_is_still_known() {
+    let rewritten = "extensions:\n  terret:\n    args:\n    - mcp\n    - --base\n    - /bases/terret\n    command: /old\n    envs: {}\nmodel: o3\n";
+    let (change, traces) = (entry(Format::Yaml, "terret", "/new"), &mut Traces::default());
+    assert_eq!(change.apply(rewritten, traces).unwrap(), rewritten.replace("/old", "\"/new\""));
+    assert_eq!(change.remove(rewritten, traces).unwrap(), "extensions: {}\nmodel: o3\n");
+
+    let shared = "- insert:\n  - id: theirs\n  - id: terret\n    config: {args: [mcp, --base, /bases/terret], cwd: /x}\n";
+    let change = entry(Format::YamlList, "terret", "/new");
+    assert!(change.apply(shared, traces).unwrap().contains("      cwd: \"/x\"\n      command: \"/new\""));
+    assert_eq!(change.remove(shared, traces).unwrap(), "- insert:\n  - id: theirs\n");
+}
+
+#[test]
+fn a_default_yields_to_the_user_and_a_dropped_field_goes() {
+    let args = ["mcp".to_owned()];
+    for format in [Format::Json, Format::Toml, Format::Yaml] {
+        let with = |fields| {
+            Change::Entry(Entry::new(format, &["s", "terret"], fields, &args).with_defaults(&["on"]))
+        };
+        let (old, traces) =
+            (with(json!({ "args": args, "on": true, "gone": 1, "tuned": 2 })), &mut Traces::default());
+        let text = old.apply("", traces).unwrap().replace("true", "false").replace('2', "3");
+        let new = with(json!({ "args": args, "on": true }));
+        let text = new.apply(&new.retire(&old, &text, traces).unwrap(), traces).unwrap();
+        assert_eq!(
+            format.parse(&text).unwrap()["s"]["terret"],
+            json!({ "args": args, "on": false, "tuned": 3 })
+        );
+    }
 }
 
 #[test]
@@ -159,6 +245,14 @@ fn refusals_name_the_line_and_quote_nothing() {
         (strict_json(), "{\n\"mcpServers\": null}", Syntax, 2),
         (strict_json(), "{\"mcpServers\": {},\n\"mcpServers\": {}}", Syntax, 2),
         (strict_json(), "{\"mcpServers\": {\n\n\"terret\": \"SECRET\"}}", Foreign, 3),
+        (entry(Format::JsonWithComments, "terret", "/t"), "{ // c\n\"a\": \"SECRET\",\n}", Syntax, 3),
+        (entry(Format::Jsonc, "terret", "/t"), "{\n,}", Syntax, 2),
+        (entry(Format::Jsonc, "terret", "/t"), "{\n/* SECRET\n}", Syntax, 2),
+        (entry(Format::Yaml, "terret", "/t"), "a: 1\nb: SECRET: c\n", Syntax, 2),
+        (entry(Format::Yaml, "terret", "/t"), "a: 1\nextensions: [SECRET]\n", Syntax, 2),
+        (entry(Format::Yaml, "terret", "/t"), "a: 1\n---\nb: SECRET\n", Syntax, 2),
+        (entry(Format::Yaml, "terret", "/t"), "extensions:\n  terret:\n    cmd: SECRET\n", Foreign, 2),
+        (entry(Format::YamlList, "terret", "/t"), "a: SECRET\n", Syntax, 1),
         (block("terret"), "SECRET\n<!-- terret:begin -->\n", BrokenMarkers, 2),
         (block("terret"), "<!-- terret:end -->\n<!-- terret:begin -->\n", BrokenMarkers, 1),
         (block("terret"), &"<!-- terret:begin -->\n<!-- terret:end -->\n".repeat(2), BrokenMarkers, 3),
@@ -271,6 +365,40 @@ fn json_configs() -> impl Strategy<Value = String> {
     ))
 }
 
+/// Configs whose every gap may hold a comment.
+fn commented_configs() -> impl Strategy<Value = String> {
+    let gap = prop::sample::select(vec!["", " ", "\n  ", " // c, }\n", "/* \"x\": 1, */", "\n// d\n\n"]);
+    let tokens = prop::sample::select(vec![
+        "{ }",
+        r#"{ "a" : "//" }"#,
+        r#"{ "a" : [ 1 , ] , }"#,
+        r#"{ "mcpServers" : { } , "b" : 1 }"#,
+        r#"{ "mcpServers" : { "a" : { } , } , }"#,
+        r#"{ "mcpServers" : { "a" : 1 } }"#,
+    ]);
+    saved((tokens, prop::collection::vec(gap, 14)).prop_map(|(tokens, gaps)| {
+        vec![tokens.split(' ').zip(gaps).flat_map(|(token, gap)| [gap, token]).collect()]
+    }))
+}
+
+fn yaml_configs() -> impl Strategy<Value = String> {
+    let others =
+        some_of(&["", "# café", "é: 'o3' # m", "n:", "l:\n- 1\n- [2]", "s: |\n  a\n  # b", "q: \"a\n  b\""]);
+    let parent = prop::sample::select(vec![
+        "",
+        "extensions:",
+        "extensions: ~ # c",
+        "extensions: {}",
+        "extensions: {a: 1,\n  b: {}}",
+        "\"extensions\" :\n   a:\n     b: >\n       c",
+        "extensions:\n  # c\n  a:",
+    ]);
+    saved((others, parent, any::<prop::sample::Index>()).prop_map(|(mut lines, parent, at)| {
+        lines.insert(at.index(lines.len() + 1), parent.to_owned());
+        lines
+    }))
+}
+
 fn cases() -> impl Strategy<Value = (String, [Change; 2])> {
     let pair = |format| {
         [entry(format, "terret", "/opt/my $apps/\"terret\""), entry(format, "terret-work", r"C:\t.exe")]
@@ -288,13 +416,17 @@ fn cases() -> impl Strategy<Value = (String, [Change; 2])> {
     prop_oneof![
         toml_configs().prop_map(move |text| (text, pair(Format::Toml))),
         json_configs().prop_map(move |text| (text, pair(Format::Json))),
+        commented_configs().prop_map(move |text| (text, pair(Format::Jsonc))),
+        yaml_configs().prop_map(move |text| (text, pair(Format::Yaml))),
+        saved(some_of(&["", "# c", "- id: a", "- insert:\n  - id: b # c"]))
+            .prop_map(move |text| (text, pair(Format::YamlList))),
         markdown.prop_map(|text| (text, [block("terret"), block("terret-work")])),
     ]
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 1500,
+        cases: 3000,
         rng_seed: RngSeed::Fixed(2),
         failure_persistence: None,
         ..ProptestConfig::default()

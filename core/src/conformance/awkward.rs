@@ -21,6 +21,11 @@ const TRAILING_COMMAS: &[&str] = &["{\n    \"list\": [1,],\n    \"theme\": \"dar
 const TOML: &[&str] =
     &["", "# mine\nmodel = 'a'", "\u{feff}model   = \"a\" # why\r\n\r\n[ui]\r\nwide = true\r\n"];
 
+const YAML: &[&str] =
+    &["", "# mine", "{}\n", "\u{feff}model: a # why\r\nnote: |\r\n  # text\r\n\r\n# the end\r\n"];
+
+const YAML_LIST: &[&str] = &["", "# mine\n[]\n", "- id: a # why\r\n  value: !!js process.cwd()"];
+
 /// What the file of this change may hold before terret comes.
 pub(super) fn texts_for(change: &Change) -> Vec<&'static str> {
     match change {
@@ -31,6 +36,8 @@ pub(super) fn texts_for(change: &Change) -> Vec<&'static str> {
             Format::JsonWithComments => [JSON, COMMENTED].concat(),
             Format::Jsonc => [JSON, COMMENTED, TRAILING_COMMAS].concat(),
             Format::Toml => TOML.to_vec(),
+            Format::Yaml => YAML.to_vec(),
+            Format::YamlList => YAML_LIST.to_vec(),
         },
     }
 }

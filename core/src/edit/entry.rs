@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::text::split_bom;
-use super::{EditError, EditErrorKind, Traces, json, toml};
+use super::{EditError, EditErrorKind, Traces, json, toml, yaml, yaml_tree};
 
 /// The syntax of a config file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +22,12 @@ pub enum Format {
     Jsonc,
     /// TOML.
     Toml,
+    /// YAML.
+    Yaml,
+    /// YAML that is a list of patches. In each, the key path leads to a list of rows, and its last
+    /// part is a value somewhere in the entry's row. A new entry gets a patch of its own.
+    #[serde(rename = "yaml-list")]
+    YamlList,
 }
 
 impl Format {
@@ -42,6 +48,9 @@ impl Format {
         let (_, text) = split_bom(text);
         match self {
             Self::Toml => toml::parse_value(text),
+            Self::Yaml | Self::YamlList => {
+                Ok(yaml_tree::parse(text)?.map_or(Value::Null, |root| root.value()))
+            }
             _ => json::parse(text, self),
         }
     }
@@ -59,6 +68,44 @@ pub struct Entry {
     signature: Vec<String>,
     #[serde(default)]
     defaults: Vec<String>,
+}
+
+/// An entry, or one of its fields.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) format: Format,
+    pub(super) key_path: &'a [String],
+    pub(super) field: Option<&'a str>,
+}
+
+impl Place<'_> {
+    fn path(self) -> Vec<String> {
+        self.key_path.iter().map(String::as_str).chain(self.field).map(Into::into).collect()
+    }
+
+    fn find(self, text: &str) -> Result<Option<Found>, EditError> {
+        match self.format {
+            Format::Toml => toml::find(text, self.key_path),
+            Format::Yaml | Format::YamlList => yaml::find(text, self),
+            format => json::find(text, format, self.key_path),
+        }
+    }
+
+    fn set(self, text: &str, value: &Value, traces: &mut Traces) -> Result<String, EditError> {
+        match self.format {
+            Format::Toml => toml::set(text, &self.path(), value, traces),
+            Format::Yaml | Format::YamlList => yaml::set(text, self, value, traces),
+            format => json::set(text, format, &self.path(), value, traces),
+        }
+    }
+
+    fn remove(self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
+        match self.format {
+            Format::Toml => toml::remove(text, &self.path(), traces),
+            Format::Yaml | Format::YamlList => yaml::remove(text, self, traces),
+            format => json::remove(text, format, &self.path(), traces),
+        }
+    }
 }
 
 /// An entry as it stands in a file.
@@ -103,11 +150,12 @@ impl Entry {
     pub(super) fn apply(&self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
         let mut edited = text.to_owned();
         match self.find(text)? {
-            None => edited = self.set(text, &self.key_path, &Value::Object(self.fields.clone()), traces)?,
+            None => edited = self.place(None).set(text, &Value::Object(self.fields.clone()), traces)?,
             Some(found) if self.is_own(&found) => {
                 for (name, value) in self.outdated_fields(&found) {
-                    let field_path = [self.key_path.as_slice(), std::slice::from_ref(name)].concat();
-                    edited = self.set(&edited, &field_path, value, traces)?;
+                    let value =
+                        found.value.get(name).map_or_else(|| value.clone(), |old| overlaid(old, value));
+                    edited = self.place(Some(name)).set(&edited, &value, traces)?;
                 }
             }
             Some(found) => {
@@ -126,10 +174,7 @@ impl Entry {
         if !self.find(text)?.is_some_and(|found| self.is_own(&found)) {
             return Ok(text.to_owned());
         }
-        let edited = match self.format {
-            Format::Toml => toml::remove(text, &self.key_path, traces)?,
-            format => json::remove(text, format, &self.key_path, traces)?,
-        };
+        let edited = self.place(None).remove(text, traces)?;
         match self.find(&edited) {
             Ok(None) => Ok(edited),
             _ => Err(self.unsupported_layout(text)),
@@ -143,28 +188,33 @@ impl Entry {
             return Ok(String::new());
         };
         let value = Value::Object(self.own_fields(&found));
-        let lines = self.set("", &self.key_path, &value, &mut Traces::default())?;
+        let lines = self.place(None).set("", &value, &mut Traces::default())?;
         Ok(format!("{}\n", lines.trim_end()))
     }
 
-    fn find(&self, text: &str) -> Result<Option<Found>, EditError> {
-        match self.format {
-            Format::Toml => toml::find(text, &self.key_path),
-            format => json::find(text, format, &self.key_path),
-        }
-    }
-
-    fn set(
+    /// A field whose value the user has changed is theirs, and stays.
+    pub(super) fn retire(
         &self,
+        earlier: &Self,
         text: &str,
-        path: &[String],
-        value: &Value,
         traces: &mut Traces,
     ) -> Result<String, EditError> {
-        match self.format {
-            Format::Toml => toml::set(text, path, value, traces),
-            format => json::set(text, format, path, value, traces),
-        }
+        let Some(found) = self.find(text)?.filter(|found| self.is_own(found)) else {
+            return Ok(text.to_owned());
+        };
+        let is_stale = |(name, value): &(&String, &Value)| {
+            !self.fields.contains_key(*name) && found.value.get(name) == Some(value)
+        };
+        let mut stale = earlier.fields.iter().filter(is_stale);
+        stale.try_fold(text.to_owned(), |text, (name, _)| self.place(Some(name)).remove(&text, traces))
+    }
+
+    fn place<'a>(&'a self, field: Option<&'a str>) -> Place<'a> {
+        Place { format: self.format, key_path: &self.key_path, field }
+    }
+
+    fn find(&self, text: &str) -> Result<Option<Found>, EditError> {
+        self.place(None).find(text)
     }
 
     fn is_own(&self, found: &Found) -> bool {
@@ -174,12 +224,12 @@ impl Entry {
     fn outdated_fields<'a>(&'a self, found: &'a Found) -> impl Iterator<Item = (&'a String, &'a Value)> {
         self.fields.iter().filter(|(name, value)| match found.value.get(name) {
             Some(_) if self.defaults.contains(name) => false,
-            present => present != Some(value),
+            present => !present.is_some_and(|present| covers(present, value)),
         })
     }
 
     fn own_fields(&self, found: &Found) -> Map<String, Value> {
-        self.fields.keys().filter_map(|name| Some((name.clone(), found.value.get(name)?.clone()))).collect()
+        part_of(&found.value, &self.fields)
     }
 
     fn unsupported_layout(&self, text: &str) -> EditError {
@@ -187,6 +237,35 @@ impl Entry {
         let message = format!("`{}` cannot be edited safely in this layout", self.key_path.join("."));
         EditError::at(EditErrorKind::Syntax, text, offset, message)
     }
+}
+
+/// Whether `present` holds `wanted`, and perhaps more fields.
+fn covers(present: &Value, wanted: &Value) -> bool {
+    overlaid(present, wanted) == *present
+}
+
+/// `wanted`, with the fields that only `present` has.
+fn overlaid(present: &Value, wanted: &Value) -> Value {
+    let (Some(present), Some(wanted)) = (present.as_object(), wanted.as_object()) else {
+        return wanted.clone();
+    };
+    let mut fields = present.clone();
+    for (name, value) in wanted {
+        fields.insert(
+            name.clone(),
+            present.get(name).map_or_else(|| value.clone(), |old| overlaid(old, value)),
+        );
+    }
+    Value::Object(fields)
+}
+
+/// Those fields of `present`, at any depth, that `own` has too.
+fn part_of(present: &Value, own: &Map<String, Value>) -> Map<String, Value> {
+    let part = |(name, own): (&String, &Value)| {
+        let value = present.get(name)?;
+        Some((name.clone(), own.as_object().map_or_else(|| value.clone(), |own| part_of(value, own).into())))
+    };
+    own.iter().filter_map(part).collect()
 }
 
 /// Whether some list in `value`, at any depth, holds these strings in a row.

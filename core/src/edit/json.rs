@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::entry::{Found, nested};
 use super::json_syntax::{comma_after, parse_strict, strict};
 use super::text::{line_end, line_start, next_line_start, splice};
-use super::{EditError, EditErrorKind, Format, Traces};
+use super::{EditError, EditErrorKind, Format, Traces, trace_key};
 
 /// How far a key path leads.
 struct Walk<'a> {
@@ -222,8 +222,4 @@ fn ends_in_line_comment(text: &str, offset: usize) -> bool {
 fn lead_of<'a>(text: &'a str, member: &ObjectProp) -> &'a str {
     let before = &text[..member.range.start];
     &before[before.trim_end().len()..]
-}
-
-fn trace_key(path: &[String]) -> String {
-    Value::from(path).to_string()
 }

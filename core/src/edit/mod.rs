@@ -21,6 +21,8 @@ mod json;
 mod json_syntax;
 mod text;
 mod toml;
+mod yaml;
+mod yaml_tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -60,6 +62,13 @@ impl Change {
             Self::Document { text } => document::apply(body, text)?,
         };
         Ok(format!("{bom}{edited}"))
+    }
+
+    /// The text without what an `earlier` version of this change wrote, and this one does not.
+    pub fn retire(&self, earlier: &Self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
+        let (Self::Entry(entry), Self::Entry(earlier)) = (self, earlier) else { return Ok(text.to_owned()) };
+        let (bom, body) = text::split_bom(text);
+        Ok(format!("{bom}{}", entry.retire(earlier, body, traces)?))
     }
 
     /// The text without terret's part.
@@ -106,14 +115,18 @@ impl Change {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Traces {
-    /// The JSON objects that were made to hold an entry, by key path.
+    /// The objects that were made to hold an entry, by key path.
     created: BTreeSet<String>,
-    /// The white space that stood inside a JSON object while it was empty, by key path.
+    /// What stood in an object while it was empty, by key path.
     blanks: BTreeMap<String, String>,
     /// The file's last line had no line end, and was given one.
     closed_last_line: bool,
     /// How many appended sections the file holds.
     sections: u32,
+}
+
+fn trace_key(path: &[String]) -> String {
+    serde_json::Value::from(path).to_string()
 }
 
 /// Why a file cannot be edited. The message quotes nothing from the file.
