@@ -162,7 +162,11 @@ impl Job<'_> {
             Ok(())
         };
         let pipes = async {
-            tokio::try_join!(drain(stdout, None), drain(stderr, invocation.forbidden.as_deref()), feed)
+            tokio::try_join!(
+                drain(stdout, invocation.forbidden_on_stdout.as_deref()),
+                drain(stderr, invocation.forbidden_on_stderr.as_deref()),
+                feed
+            )
         };
         let finish = async {
             let group = group;
@@ -235,7 +239,8 @@ pub struct Invocation {
     inherited: Vec<String>,
     variables: Vec<(String, OsString)>,
     stdin: Vec<u8>,
-    forbidden: Option<String>,
+    forbidden_on_stdout: Option<String>,
+    forbidden_on_stderr: Option<String>,
 }
 
 impl Invocation {
@@ -272,10 +277,17 @@ impl Invocation {
         self
     }
 
+    /// Kills the program as soon as it prints this on stdout.
+    #[must_use]
+    pub fn forbid_on_stdout(mut self, text: &str) -> Self {
+        self.forbidden_on_stdout = Some(text.to_owned());
+        self
+    }
+
     /// Kills the program as soon as it prints this on stderr.
     #[must_use]
     pub fn forbid_on_stderr(mut self, text: &str) -> Self {
-        self.forbidden = Some(text.to_owned());
+        self.forbidden_on_stderr = Some(text.to_owned());
         self
     }
 }
@@ -313,7 +325,7 @@ pub enum RunError {
     /// The program printed too much.
     #[error("the program printed more than {} MiB", OUTPUT_LIMIT >> 20)]
     Flood,
-    /// The program printed what [`Invocation::forbid_on_stderr`] named.
+    /// The program printed what [`Invocation::forbid_on_stdout`] or [`Invocation::forbid_on_stderr`] named.
     #[error("the program reported something that it must not do")]
     Forbidden,
     /// Reading from the program failed.
