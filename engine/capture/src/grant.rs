@@ -76,7 +76,10 @@ impl Grant {
         if turn.rewound {
             Err("it was rewound")
         } else if !self.is_late_enough(session, turn) {
-            Err("it lies before the grant's date, or has no date")
+            Err(match turn.at {
+                Some(_) => "it lies before the grant's date",
+                None => "it has no time, so it is out of reach of the grant's time window",
+            })
         } else if !turn.settled {
             Err("it has no final report yet")
         } else {

@@ -18,6 +18,8 @@ pub(crate) struct Backlog {
     pub(crate) captured_turns: usize,
     /// Turns from before the grant's date.
     pub(crate) earlier_turns: usize,
+    /// Turns that have no time, and so cannot be placed after that date.
+    pub(crate) undated_turns: usize,
     /// When the first due turn was asked.
     since: Option<Timestamp>,
 }
@@ -60,8 +62,14 @@ impl Capture<'_> {
         for session in self.history.sessions()? {
             let Some(grant) = grants.iter().find(|grant| grant.covers(&session)) else { continue };
             let turns = self.history.turn_heads(&session)?;
-            let mut backlog =
-                Backlog { session, ranges: Vec::new(), captured_turns: 0, earlier_turns: 0, since: None };
+            let mut backlog = Backlog {
+                session,
+                ranges: Vec::new(),
+                captured_turns: 0,
+                earlier_turns: 0,
+                undated_turns: 0,
+                since: None,
+            };
             let mut can_extend = false;
             for turn in turns.iter().filter(|turn| !turn.rewound) {
                 let entry = claims.get(&turn.key).and_then(|id| entries.get(id));
@@ -72,7 +80,10 @@ impl Capture<'_> {
                     backlog.add(turn, entry, can_extend);
                     can_extend = true;
                 } else if !grant.is_late_enough(&backlog.session, turn) {
-                    backlog.earlier_turns += 1;
+                    match turn.at {
+                        Some(_) => backlog.earlier_turns += 1,
+                        None => backlog.undated_turns += 1,
+                    }
                 }
             }
             backlogs.push(backlog);

@@ -33,6 +33,8 @@ pub struct HarnessReview {
     pub calls: usize,
     /// The turns that are left out for being older.
     pub earlier_turns: usize,
+    /// The turns that are left out because the harness recorded no time for them.
+    pub undated_turns: usize,
 }
 
 impl Capture<'_> {
@@ -60,6 +62,7 @@ impl Capture<'_> {
                 turns: due().map(|backlog| backlog.due_turns()).sum(),
                 calls: due().map(|backlog| backlog.ranges.len()).sum(),
                 earlier_turns: backlogs.iter().map(|backlog| backlog.earlier_turns).sum(),
+                undated_turns: backlogs.iter().map(|backlog| backlog.undated_turns).sum(),
                 stall: found.err().map(Stall::from),
                 grant,
             });

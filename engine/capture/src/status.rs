@@ -63,6 +63,8 @@ pub struct SessionStatus {
     pub due_turns: usize,
     /// Turns from before the grant's date.
     pub earlier_turns: usize,
+    /// Turns that are left out because the harness recorded no time for them.
+    pub undated_turns: usize,
     /// The first and last turn of each range that is due.
     pub due_ranges: Vec<(u32, u32)>,
     /// What stops it.
@@ -131,6 +133,7 @@ fn session_status(backlog: &Backlog) -> SessionStatus {
         captured_turns: backlog.captured_turns,
         due_turns: backlog.due_turns(),
         earlier_turns: backlog.earlier_turns,
+        undated_turns: backlog.undated_turns,
         due_ranges: backlog.ranges.iter().map(|due| (due.from, due.to)).collect(),
         hold: held.map(|entry| Hold { range: entry.range, reason: entry.reason.unwrap_or_default() }),
     }

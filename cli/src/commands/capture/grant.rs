@@ -8,6 +8,7 @@ use terret_base::Home;
 use terret_capture::{Approval, HarnessReview, Projects, Review, Terms};
 use terret_history::{History, Patience, Place};
 
+use super::out_of_reach;
 use crate::app::{App, block_on};
 use crate::error::{CliError, Result};
 use crate::output::{BOLD, Line, Out, count};
@@ -218,6 +219,7 @@ fn review_json(view: &GrantView, review: &Review, started: bool) -> serde_json::
             "headlessSessions": harness.headless_sessions,
             "turns": harness.turns,
             "earlierTurns": harness.earlier_turns,
+            "undatedTurns": harness.undated_turns,
             "calls": harness.calls,
             "account": harness.grant.account.as_ref().map(|account| &account.label),
             "stall": harness.stall,
@@ -262,6 +264,9 @@ fn print_review(app: &App, view: &GrantView, review: &Review) -> io::Result<()> 
         )?;
         if harness.earlier_turns > 0 {
             row("Left out", &count(harness.earlier_turns, "earlier turn"))?;
+        }
+        if harness.undated_turns > 0 {
+            row("Undated", &format!("{}; still searchable", out_of_reach(harness.undated_turns)))?;
         }
         row(
             "Expect",

@@ -10,6 +10,7 @@ use terret_model::Range;
 pub(super) use self::grant::{GrantView, Wish, review_and_start};
 use crate::app::App;
 use crate::error::Result;
+use crate::output::count;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -102,4 +103,8 @@ fn describe_turns(from: u32, to: u32) -> String {
 
 pub(super) fn hold_remedy(hold: &Hold) -> String {
     format!("`terret capture retry {}` tries again; add --skip to pass over it", hold.range.session_ref)
+}
+
+fn out_of_reach(undated_turns: usize) -> String {
+    format!("{} without a time, out of reach of the time window", count(undated_turns, "turn"))
 }

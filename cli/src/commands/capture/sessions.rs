@@ -1,7 +1,7 @@
 use serde_json::json;
 use terret_capture::SessionStatus;
 
-use super::{describe_turns, hold_remedy};
+use super::{describe_turns, hold_remedy, out_of_reach};
 use crate::app::{App, exclusive};
 use crate::commands::session::{headline, session_with};
 use crate::error::Result;
@@ -16,7 +16,8 @@ pub(super) fn list(app: &App) -> Result {
         notice("note", "nothing is granted; see `terret capture grant --help`");
     }
     out.report(&json!({ "sessions": status.sessions.iter().map(session_json).collect::<Vec<_>>() }), || {
-        for SessionStatus { session, captured_turns, due_ranges, hold, .. } in &status.sessions {
+        for SessionStatus { session, captured_turns, undated_turns, due_ranges, hold, .. } in &status.sessions
+        {
             out.line(
                 headline(out, session, session.last_at)
                     .plain(format!("  {}", session.title.replace('\n', " "))),
@@ -24,6 +25,9 @@ pub(super) fn list(app: &App) -> Result {
             let due: Vec<String> = due_ranges.iter().map(|&(from, to)| describe_turns(from, to)).collect();
             let due = if due.is_empty() { "nothing".to_owned() } else { due.join(", ") };
             out.line(Line::of(DIM, format!("  {} captured; due: {due}", count(*captured_turns, "turn"))))?;
+            if *undated_turns > 0 {
+                out.line(Line::of(DIM, format!("  {}", out_of_reach(*undated_turns))))?;
+            }
             if let Some(hold) = hold {
                 out.indented("  ", &format!("held: {}\n{}", hold.reason, hold_remedy(hold)))?;
             }
@@ -41,6 +45,7 @@ fn session_json(status: &SessionStatus) -> impl serde::Serialize {
         "capturedTurns": status.captured_turns,
         "dueTurns": status.due_turns,
         "earlierTurns": status.earlier_turns,
+        "undatedTurns": status.undated_turns,
         "due": due,
         "hold": status.hold,
     });
