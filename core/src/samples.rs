@@ -25,6 +25,7 @@ macro_rules! samples {
 /// - `expected.json` lists their turns.
 /// - `more/NAME/` holds a further `home/` and `expected.json`, for stores that cannot share a home.
 /// - `preparation.json` describes a home full of canaries, for an adapter that prepares.
+/// - `bin/` holds scripts that join that home, as stand-ins for programs that cannot be installed.
 #[derive(Debug, Clone, Default)]
 pub struct Samples {
     files: BTreeMap<PathBuf, Cow<'static, [u8]>>,
@@ -80,6 +81,11 @@ impl Samples {
     /// One file's bytes.
     pub fn file(&self, name: &str) -> Option<&[u8]> {
         self.files.get(Path::new(name)).map(AsRef::as_ref)
+    }
+
+    pub(crate) fn stand_ins(&self) -> impl Iterator<Item = (PathBuf, String)> {
+        let scripts = self.files.iter().filter(|(name, _)| name.starts_with("bin"));
+        scripts.map(|(name, bytes)| (name.clone(), String::from_utf8_lossy(bytes).into_owned()))
     }
 
     /// Writes what `home/` holds into this folder, with each SQLite file made from its dump.

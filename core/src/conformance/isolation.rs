@@ -36,8 +36,9 @@ pub(super) fn check(
 ) -> Verdict {
     let plan =
         samples.file("preparation.json").ok_or(Halt::Skip("the samples have no preparation.json".into()))?;
-    let plan: Plan = serde_json::from_slice(plan)
+    let mut plan: Plan = serde_json::from_slice(plan)
         .or_else(|cause| fail(format!("preparation.json is not usable: {cause}")))?;
+    plan.files.extend(samples.stand_ins());
     let (scratch, endpoint) = (Scratch::new(Platform::Linux)?, Endpoint::start()?);
     let host = plant(&plan, &scratch, &endpoint, path)?;
     let installation = harness.locate(&host);

@@ -75,6 +75,12 @@ impl Runner {
         Self { host: host.clone(), root: root.into(), witness: None }
     }
 
+    /// The same runner with another root, for a program that reads the folders above its own.
+    #[must_use]
+    pub fn rooted_at(&self, root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), ..self.clone() }
+    }
+
     pub(crate) fn watched_by(self, witness: Witness) -> Self {
         Self { witness: Some(witness), ..self }
     }
