@@ -65,7 +65,7 @@ fn capabilities(app: &App, Home { harness, installation }: &Home) -> Vec<&'stati
     let wiring = terret_install::wiring(&app.base, "terret");
     let edits =
         harness.config().map(|config| config.edits(&app.host, installation, &wiring)).unwrap_or_default();
-    let writes = |part: Part| edits.iter().any(|edit| part.matches(&edit.change));
+    let writes = |part: Part| edits.iter().any(|edit| part.matches(edit));
     let all = [
         ("sessions", harness.sessions().is_some()),
         ("prepare", harness.preparer().is_some()),
@@ -111,7 +111,7 @@ fn list(app: &App) -> Result {
 fn print(app: &App, harness: &dyn Harness, part: Part, executable: Option<&std::path::Path>) -> Result {
     let wiring = install::wiring(app, executable)?;
     let edits = harness.config().map(|config| config.edits(&app.host, &harness.locate(&app.host), &wiring));
-    let edit = edits.into_iter().flatten().find(|edit| part.matches(&edit.change));
+    let edit = edits.into_iter().flatten().find(|edit| part.matches(edit));
     let edit = edit.ok_or_else(|| CliError::new(format!("{} has no place for that", harness.name())))?;
     let text = edit.change.apply("", &mut Traces::default()).map_err(CliError::new)?;
     app.out.report(
@@ -139,12 +139,11 @@ fn check(app: &App, harness: &dyn Harness, samples: Option<&std::path::Path>, is
 }
 
 impl Part {
-    fn matches(self, change: &Change) -> bool {
-        matches!(
-            (self, change),
-            (Self::Entry, Change::Entry(_))
-                | (Self::Guidance, Change::Block { .. })
-                | (Self::Skill, Change::Document { .. })
-        )
+    fn matches(self, edit: &terret_core::Edit) -> bool {
+        match edit.change {
+            Change::Entry(_) => matches!(self, Self::Entry),
+            Change::Document { .. } if edit.path.ends_with("SKILL.md") => matches!(self, Self::Skill),
+            _ => matches!(self, Self::Guidance),
+        }
     }
 }
