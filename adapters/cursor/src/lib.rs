@@ -1,11 +1,25 @@
-//! Cursor for terret.
+//! Cursor for terret: the editor and its `cursor-agent` CLI. Knows their files and flags; writes
+//! nothing of theirs, and runs programs only through a `Runner`.
 
-use terret_core::{Harness, Host, Installation};
+mod config;
+mod isolate;
+mod locate;
+mod sessions;
+
+use async_trait::async_trait;
+use serde_json::{Map, Value};
+use terret_core::{
+    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    Verification, Wiring,
+};
+
+const PROGRAM: &str = "cursor-agent";
 
 /// The Cursor adapter.
 #[derive(Debug, Default)]
 pub struct Cursor;
 
+#[async_trait]
 impl Harness for Cursor {
     fn id(&self) -> &str {
         "cursor"
@@ -15,7 +29,47 @@ impl Harness for Cursor {
         "Cursor"
     }
 
+    fn aliases(&self) -> &[&str] {
+        &[PROGRAM]
+    }
+
     fn locate(&self, host: &Host) -> Installation {
-        Installation::at(host.home().join(".cursor")).with_program(host, &["cursor-agent"])
+        locate::installation(host)
+    }
+
+    async fn version(&self, installation: &Installation, runner: &Runner) -> Option<String> {
+        isolate::version(installation, runner).await
+    }
+
+    fn verification(&self) -> Verification {
+        Verification::Samples
+    }
+
+    fn is_inside(&self, host: &Host) -> bool {
+        host.variable("CURSOR_AGENT").is_some()
+    }
+
+    fn calling_session(&self, host: &Host, _: &Map<String, Value>) -> Option<String> {
+        host.variable("CURSOR_CONVERSATION_ID")?.to_str().map(Into::into)
+    }
+
+    fn diagnose(&self, _: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
+        config::diagnose(installation, wiring)
+    }
+
+    fn samples(&self) -> Option<Samples> {
+        Some(terret_core::samples!("$CARGO_MANIFEST_DIR/samples"))
+    }
+
+    fn sessions(&self) -> Option<&dyn SessionSource> {
+        Some(&sessions::Conversations)
+    }
+
+    fn config(&self) -> Option<&dyn ConfigWriter> {
+        Some(&config::Config)
+    }
+
+    fn preparer(&self) -> Option<&dyn Preparer> {
+        Some(&isolate::Print)
     }
 }
