@@ -215,7 +215,7 @@ impl From<RunError> for PrepareError {
                 "check the base's disk and permissions",
             ),
             RunError::Timeout => Self::Timeout,
-            RunError::Forbidden => Self::ToolCall,
+            RunError::Forbidden(_) => Self::ToolCall,
             RunError::Flood | RunError::Pipe(_) => Self::Failed(error.to_string()),
         }
     }

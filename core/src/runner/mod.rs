@@ -231,8 +231,8 @@ async fn drain(pipe: Option<impl AsyncRead + Unpin>, forbidden: Option<&str>) ->
         }
         let appears =
             |text: &str| memchr::memmem::find(&printed[seen.saturating_sub(text.len())..], text.as_bytes());
-        if forbidden.and_then(appears).is_some() {
-            return Err(RunError::Forbidden);
+        if let Some(text) = forbidden.filter(|text| appears(text).is_some()) {
+            return Err(RunError::Forbidden(text.to_owned()));
         }
     }
 }
@@ -331,9 +331,9 @@ pub enum RunError {
     /// The program printed too much.
     #[error("the program printed more than {} MiB", OUTPUT_LIMIT >> 20)]
     Flood,
-    /// The program printed what [`Invocation::forbid_on_stdout`] or [`Invocation::forbid_on_stderr`] named.
+    /// The program printed this, which [`Invocation::forbid_on_stdout`] or [`Invocation::forbid_on_stderr`] named.
     #[error("the program reported something that it must not do")]
-    Forbidden,
+    Forbidden(String),
     /// Reading from the program failed.
     #[error("lost contact with the program: {0}")]
     Pipe(io::Error),
