@@ -77,12 +77,13 @@ fn a_key_pays_only_if_it_was_agreed_and_never_touches_the_login() {
 
 #[test]
 fn any_tool_activity_voids_the_answer() {
-    for event in [
-        r#"{"type":"tool_call","subtype":"completed","tool_call":{"readToolCall":{"result":{"rejected":{}}}}}"#,
-        r#"{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Shell"}]}}"#,
+    for commands in [
+        r#"echo '{"type":"tool_call","subtype":"started"}'; sleep 600"#,
+        r#"echo '{"type": "tool_call", "tool_call": {"readToolCall": {"result": {"rejected": {}}}}}'"#,
+        r#"echo '{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Shell"}]}}'"#,
     ] {
         let home = home_with_a_session();
-        Scripted::of(&home).last(&format!("echo '{event}'"));
+        Scripted::of(&home).last(commands);
         account(&home);
         assert_eq!(sync(&home), "exit 1, held 1, failed 1");
         assert!(home.json(&["capture", "sessions"]).to_string().contains("was a tool call"));

@@ -79,7 +79,12 @@ fn a_tool_call_another_engine_or_a_cut_answer_voids_the_run() {
     };
     for (commands, expected) in [
         (
-            r#"echo '{"type":"sessionUpdate","data":{"update":{"sessionUpdate":"tool_call"}}}'"#.to_owned(),
+            r#"echo '{"type":"sessionUpdate","data":{"update":{"sessionUpdate":"tool_call"}}}'; sleep 600"#
+                .to_owned(),
+            "was a tool call",
+        ),
+        (
+            r#"echo '{"data": {"update": {"sessionUpdate": "tool_call_update"}}}'"#.to_owned(),
             "was a tool call",
         ),
         ("engine=v3".to_owned(), "another engine"),

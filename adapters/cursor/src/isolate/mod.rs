@@ -23,6 +23,9 @@ const FLAGS: [&str; 5] = ["--output-format", "--mode", "--trust", "--workspace",
 /// `--help` does not list this flag, so only a run shows whether it is known.
 const NO_UPDATE: &str = "--disable-auto-update";
 
+/// Ends the run at once, before the model is asked again. The parser catches any other spelling.
+const TOOL_EVENT: &str = r#""type":"tool_call""#;
+
 pub(crate) struct Print;
 
 #[async_trait]
@@ -51,6 +54,7 @@ impl Preparer for Print {
             .args(["--print", "--output-format", "stream-json", "--mode", "ask", "--trust", "--workspace"])
             .args([home.workspace()])
             .inherit(&account.variables)
+            .forbid_on_stdout(TOOL_EVENT)
             .stdin(format!("Task:\n{}\nCall no tool.\n\nInput:\n{input}", request.instructions));
         let mut output = job.run(print.clone().args([NO_UPDATE])).await?;
         if stream::refuses_a_flag(&output) && output.stderr.contains(NO_UPDATE) {

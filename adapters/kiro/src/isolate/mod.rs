@@ -21,6 +21,9 @@ const ENGINE: &str = "v2";
 /// With only this on stderr, Kiro goes on with its default agent and all tools.
 const FALLBACK_NOTICE: &str = "no agent with name";
 
+/// Ends the run at once, before the model is asked again. The parser catches any other spelling.
+const TOOL_EVENT: &str = r#""sessionUpdate":"tool_call"#;
+
 const MODEL: &str = "chat.defaultModel";
 
 /// The user's model, and their choices about what Kiro may share and do by itself.
@@ -63,10 +66,13 @@ impl Preparer for Chat {
             .args(["chat", "--no-interactive", "--agent-engine", ENGINE, "--agent", AGENT, "--trust-tools="])
             .args(["--output-format", "stream-json"])
             .inherit(&account.variables)
+            .forbid_on_stdout(TOOL_EVENT)
             .forbid_on_stderr(FALLBACK_NOTICE)
             .stdin(input);
         let output = job.run(chat).await.map_err(|error| match error {
-            RunError::Forbidden => cannot_isolate("Kiro did not load the agent that has no tools"),
+            RunError::Forbidden(text) if text == FALLBACK_NOTICE => {
+                cannot_isolate("Kiro did not load the agent that has no tools")
+            }
             other => other.into(),
         })?;
         let mut reply = stream::reply(&output)?;
