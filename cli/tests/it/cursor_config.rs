@@ -31,6 +31,13 @@ pub(crate) fn findings(harness: &dyn Harness, home: &TestHome) -> Vec<(Level, St
     found.into_iter().map(|finding| (finding.level, finding.topic)).collect()
 }
 
+/// The files that an adapter would wire in the project `/shop`.
+pub(crate) fn project_files(harness: &dyn Harness) -> Vec<String> {
+    let installation = harness.locate(&Host::new("/u"));
+    let edits = harness.config().unwrap().project_edits("/shop".as_ref(), &installation, &Wiring::default());
+    edits.iter().map(|edit| edit.path.display().to_string()).collect()
+}
+
 #[test]
 fn the_wiring_stays_in_the_home_whatever_the_variables_say() {
     let mut home = home();
@@ -88,4 +95,9 @@ fn a_rule_that_denies_the_server_is_found() {
     home.write(".cursor/cli-config.json", r#"{"permissions":{"deny":["Mcp(*:*)","Mcp(terret:inspect)"]}}"#);
     let expected = [Level::Failure, Level::Warning].map(|level| (level, "switched-off".to_owned()));
     assert_eq!(findings(&terret_cursor::Cursor, &home), expected);
+}
+
+#[test]
+fn a_project_gets_the_entry_alone() {
+    assert_eq!(project_files(&terret_cursor::Cursor), ["/shop/.cursor/mcp.json"]);
 }

@@ -4,7 +4,7 @@ use terret_core::Level;
 use terret_fixtures::Scripted;
 use terret_kiro::Kiro;
 
-use crate::cursor_config::{findings, listed, wired_files};
+use crate::cursor_config::{findings, listed, project_files, wired_files};
 use crate::home;
 
 #[test]
@@ -53,4 +53,9 @@ fn retention_and_each_way_of_switching_terret_off_are_found() {
     }
     home.write(".kiro/settings/mcp.json", r#"{"mcpServers":{"terret":{"disabled":true}}}"#);
     assert_eq!(findings(&Kiro, &home), switched_off);
+}
+
+#[test]
+fn a_project_gets_the_entry_alone() {
+    assert_eq!(project_files(&Kiro), ["/shop/.kiro/settings/mcp.json"]);
 }
