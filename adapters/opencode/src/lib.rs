@@ -1,11 +1,26 @@
-//! OpenCode for terret.
+//! OpenCode 1 and 2 for terret. The two share their config files and their database, so they are one
+//! harness. Writes nothing, and runs programs only through the `Runner`.
 
-use terret_core::{Harness, Host, Installation};
+mod config;
+mod diagnose;
+mod isolate;
+mod layout;
+mod program;
+mod sessions;
+mod settings;
+
+use async_trait::async_trait;
+use serde_json::{Map, Value};
+use terret_core::{
+    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    Verification, Wiring,
+};
 
 /// The OpenCode adapter.
 #[derive(Debug, Default)]
 pub struct OpenCode;
 
+#[async_trait]
 impl Harness for OpenCode {
     fn id(&self) -> &str {
         "opencode"
@@ -15,8 +30,52 @@ impl Harness for OpenCode {
         "OpenCode"
     }
 
+    fn aliases(&self) -> &[&str] {
+        &["opencode2"]
+    }
+
     fn locate(&self, host: &Host) -> Installation {
-        Installation::at(host.xdg_dir("XDG_DATA_HOME", ".local/share").join("opencode"))
-            .with_program(host, &["opencode"])
+        layout::locate(host)
+    }
+
+    fn is_detected(&self, installation: &Installation) -> bool {
+        layout::is_in_use(installation)
+    }
+
+    async fn version(&self, installation: &Installation, runner: &Runner) -> Option<String> {
+        program::version(installation, runner).await
+    }
+
+    fn verification(&self) -> Verification {
+        Verification::Live
+    }
+
+    fn is_inside(&self, host: &Host) -> bool {
+        host.variable("OPENCODE").is_some()
+    }
+
+    fn calling_session(&self, _: &Host, meta: &Map<String, Value>) -> Option<String> {
+        // Version 1 does not tell.
+        meta.get("ai.opencode/sessionID")?.as_str().map(Into::into)
+    }
+
+    fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
+        diagnose::findings(host, installation, wiring)
+    }
+
+    fn samples(&self) -> Option<Samples> {
+        Some(terret_core::samples!("$CARGO_MANIFEST_DIR/samples"))
+    }
+
+    fn sessions(&self) -> Option<&dyn SessionSource> {
+        Some(&sessions::Sessions)
+    }
+
+    fn config(&self) -> Option<&dyn ConfigWriter> {
+        Some(&config::Config)
+    }
+
+    fn preparer(&self) -> Option<&dyn Preparer> {
+        Some(&isolate::Run)
     }
 }

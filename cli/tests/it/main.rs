@@ -20,6 +20,8 @@ mod kiro_old_sessions;
 mod kiro_sessions;
 mod memory;
 mod onboard;
+mod opencode_sessions;
+mod opencode_store;
 mod recall;
 mod search;
 mod store;
