@@ -72,6 +72,8 @@ async fn forbidden_output_ends_the_run() {
     let home = tempfile::tempdir().unwrap();
     let invocation = shell("echo a tool ran >&2; sleep 600").forbid_on_stderr("tool ran");
     assert!(matches!(run(home.path(), AMPLE, invocation).await, Err(RunError::Forbidden(_))));
+    let invocation = shell("echo a tool ran; sleep 600").forbid_on_stdout("tool ran");
+    assert!(matches!(run(home.path(), AMPLE, invocation).await, Err(RunError::Forbidden(_))));
 }
 
 #[tokio::test]
