@@ -1,11 +1,37 @@
-//! Gemini CLI for terret.
+//! Gemini CLI for terret. Knows Gemini CLI's files and flags; writes nothing, and runs programs only
+//! through the `Runner`.
 
-use terret_core::{Harness, Host, Installation};
+mod chat;
+mod config;
+mod diagnose;
+mod isolate;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use terret_core::{
+    ConfigWriter, Finding, Harness, Host, Installation, Platform, Preparer, Runner, Samples, SessionSource,
+    Verification, Wiring,
+};
+
+const PROGRAM: &str = "gemini";
+
+/// It stands for the user's home, and not for `.gemini` itself.
+const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
+const SYSTEM_SETTINGS_VARIABLE: &str = "GEMINI_CLI_SYSTEM_SETTINGS_PATH";
+
+/// The place of the chats that were held inside the macOS sandbox.
+const SANDBOX_HOME: &str = "sandbox";
+
+/// The place of an administrator's settings.
+const SYSTEM_SETTINGS: &str = "system-settings";
 
 /// The Gemini CLI adapter.
 #[derive(Debug, Default)]
 pub struct Gemini;
 
+#[async_trait]
 impl Harness for Gemini {
     fn id(&self) -> &str {
         "gemini"
@@ -15,7 +41,94 @@ impl Harness for Gemini {
         "Gemini CLI"
     }
 
+    fn aliases(&self) -> &[&str] {
+        &["gemini-cli"]
+    }
+
     fn locate(&self, host: &Host) -> Installation {
-        Installation::at(host.home().join(".gemini")).with_program(host, &["gemini"])
+        let user_home = host.path_variable(HOME_VARIABLE).unwrap_or_else(|| host.home().to_owned());
+        Installation::at(user_home.join(".gemini"))
+            .with_place(SANDBOX_HOME, user_home.join(".cache").join(".gemini"))
+            .with_place(SYSTEM_SETTINGS, system_settings(host))
+            .with_variables(host, &[HOME_VARIABLE])
+            .with_program(host, &[PROGRAM])
+    }
+
+    fn is_detected(&self, installation: &Installation) -> bool {
+        // Antigravity makes `.gemini` and `GEMINI.md` too.
+        let has_chats = |home: &Path| {
+            let mut projects = std::fs::read_dir(home.join("tmp")).into_iter().flatten().flatten();
+            projects.any(|project| project.path().join("chats").is_dir())
+        };
+        installation.has_program()
+            || installation.home.join("settings.json").is_file()
+            || has_chats(&installation.home)
+            || has_chats(installation.place(SANDBOX_HOME))
+    }
+
+    async fn version(&self, installation: &Installation, runner: &Runner) -> Option<String> {
+        // Even `--version` writes in the home. Old releases know only the system's variables for it.
+        installation.probe_version(runner, &[HOME_VARIABLE, "HOME", "USERPROFILE"]).await
+    }
+
+    fn verification(&self) -> Verification {
+        Verification::Live
+    }
+
+    fn is_inside(&self, host: &Host) -> bool {
+        host.variable("GEMINI_CLI").is_some()
+    }
+
+    fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
+        diagnose::findings(host, installation, wiring)
+    }
+
+    fn samples(&self) -> Option<Samples> {
+        Some(terret_core::samples!("$CARGO_MANIFEST_DIR/samples"))
+    }
+
+    fn sessions(&self) -> Option<&dyn SessionSource> {
+        Some(&chat::Chats)
+    }
+
+    fn config(&self) -> Option<&dyn ConfigWriter> {
+        Some(&config::Config)
+    }
+
+    fn preparer(&self) -> Option<&dyn Preparer> {
+        Some(&isolate::Headless)
+    }
+}
+
+fn system_settings(host: &Host) -> PathBuf {
+    let usual = match host.platform() {
+        Platform::MacOs => "/Library/Application Support/GeminiCli/settings.json",
+        Platform::Windows => r"C:\ProgramData\gemini-cli\settings.json",
+        _ => "/etc/gemini-cli/settings.json",
+    };
+    host.path_variable(SYSTEM_SETTINGS_VARIABLE).unwrap_or_else(|| usual.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_system_settings_follow_the_platform() {
+        let systems = [
+            (Platform::Linux, "/etc/"),
+            (Platform::MacOs, "/Library/"),
+            (Platform::Windows, r"C:\ProgramData"),
+        ];
+        for (platform, system) in systems {
+            let host = Host::new("/u").with_platform(platform).with_variable("XDG_CONFIG_HOME", "/x");
+            let usual = Gemini.locate(&host);
+            assert_eq!(usual.home, Path::new("/u/.gemini"));
+            assert!(usual.place(SYSTEM_SETTINGS).to_string_lossy().starts_with(system));
+
+            let moved = Gemini.locate(&host.with_variable(HOME_VARIABLE, "/g"));
+            assert_eq!(moved.home, Path::new("/g/.gemini"));
+            assert_eq!(moved.place(SANDBOX_HOME), Path::new("/g/.cache/.gemini"));
+        }
     }
 }
