@@ -9,10 +9,10 @@ use terret_fixtures::{ModelReply, ModelRequest};
 use crate::canaries::{ran, sent, set, skill};
 use crate::world::{CLAUDE, CODEX, World, answer};
 
-const SOURCE_TEXT: &str = "PRIVATE-WORDS";
+pub(crate) const SOURCE_TEXT: &str = "PRIVATE-WORDS";
 
 /// Prepares the session, and checks all that holds for every harness.
-fn assert_isolated(world: &World, harness: &str, program: &str, store: &str) -> ModelRequest {
+pub(crate) fn assert_isolated(world: &World, harness: &str, program: &str, store: &str) -> ModelRequest {
     let home = &world.home;
     let history_before = home.tree(store);
     // Logs the arguments and the process id, and leaves a process behind in the group.
@@ -24,7 +24,7 @@ fn assert_isolated(world: &World, harness: &str, program: &str, store: &str) -> 
 
     assert_eq!((sent(&requests), ran(home), requests[0].tools()), (set(""), set(""), vec![]));
     assert_eq!(home.tree(store), history_before, "the user's history changed");
-    assert!(home.read("arguments").contains("--json") || home.read("arguments").contains("--safe-mode"));
+    assert!(home.read("arguments").contains("json"), "the call itself was not logged");
     assert!(!home.read("arguments").contains(SOURCE_TEXT));
     home.read("pids").split_whitespace().for_each(|pid| home.wait_until_dead(pid));
     let mut left = home.tree("shop/base");

@@ -4,7 +4,9 @@
 
 mod canaries;
 mod drivers;
+mod gemini;
 mod isolation;
 mod main_job;
 mod obstacles;
+mod pi;
 mod world;

@@ -9,7 +9,7 @@ use terret_fixtures::ModelReply;
 use crate::world::{CLAUDE, CODEX, World, answer};
 
 /// Syncs, expects the range to stay pending at no cost, and returns the kind of obstacle.
-fn stall(world: &World) -> Value {
+pub(crate) fn stall(world: &World) -> Value {
     let (mut report, _) = world.sync();
     assert_eq!([&report["pending"], &report["failed"], &report["held"]], [1, 0, 0], "{report}");
     let status = world.home.json(&["status"]);

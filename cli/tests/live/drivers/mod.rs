@@ -2,6 +2,8 @@
 
 pub(crate) mod claude_code;
 pub(crate) mod codex;
+pub(crate) mod gemini;
+pub(crate) mod pi;
 
 use terret_fixtures::Run;
 
