@@ -236,6 +236,15 @@ fn a_rewind_in_an_old_release_shortens_the_document() {
 }
 
 #[test]
+fn a_damaged_prompt_costs_only_its_own_turn() {
+    let home = home();
+    let mut chat = Chat::new(&home, 1);
+    home.append(&chat.turn("one", "a").file, "{\"type\":\"user\",\"id\":\"lost\n");
+    chat.reply("to the lost prompt").turn("three", "c");
+    assert_eq!(outline(&home), [["1 one → a", "2 three → c"]]);
+}
+
+#[test]
 fn an_imported_session_lists_only_its_own_turns() {
     let home = home();
     let originals = Chat::new(&home, 1).turn("one", "a").messages.clone();

@@ -18,6 +18,8 @@ pub(super) struct Draft {
     /// How much of the turn's text is the prompt, without later hints.
     prompt_length: usize,
     replies: Vec<Reply>,
+    /// The replies that now come belong to a prompt that was lost.
+    is_closed: bool,
 }
 
 struct Reply {
@@ -46,6 +48,7 @@ impl Draft {
             offset,
             prompt_id: prompt_id.to_owned(),
             replies: Vec::new(),
+            is_closed: false,
         }
     }
 
@@ -58,8 +61,11 @@ impl Draft {
         self.prompt_id == prompt_id && self.replies.iter().all(|reply| reply.is_blank)
     }
 
-    pub(super) fn add_reply(&mut self, record: &Record) {
-        self.replies.push(Reply::of(record));
+    pub(super) fn add_reply(&mut self, record: &Record, follows_damage: bool) {
+        self.is_closed |= follows_damage && self.replies.last().is_some_and(|last| !last.report.is_empty());
+        if !self.is_closed {
+            self.replies.push(Reply::of(record));
+        }
     }
 
     /// Takes the later state of a reply, if that is one of its own.

@@ -142,7 +142,10 @@ fn read_journal(
 
 fn feed(parser: &mut Parser, text: &str, offset: u64, reading: &mut Reading) -> Result<(), Stop> {
     match serde_json::from_str::<Record>(text) {
-        Err(_) => reading.bad_records += 1,
+        Err(_) => {
+            reading.bad_records += 1;
+            parser.follows_damage = true;
+        }
         Ok(record) if !record.is_known() => reading.unknown_records += 1,
         Ok(record) => parser.take(&record, offset)?,
     }

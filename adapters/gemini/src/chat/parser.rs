@@ -43,6 +43,8 @@ pub(super) struct Parser<'a> {
     is_imported: bool,
     /// The last reply was not the model's, but written by the CLI.
     follows_made_up_reply: bool,
+    /// A record could not be read since the last message.
+    pub(super) follows_damage: bool,
     pending: Option<Pending>,
     held: VecDeque<Draft>,
     marks: Marks,
@@ -59,6 +61,7 @@ impl<'a> Parser<'a> {
             seen: HashSet::new(),
             is_imported: false,
             follows_made_up_reply: false,
+            follows_damage: false,
             pending: None,
             held: VecDeque::new(),
             marks: Marks::default(),
@@ -125,8 +128,9 @@ impl<'a> Parser<'a> {
                 offset,
             });
         } else if let Some(open) = self.held.back_mut().filter(|_| record.model.is_some()) {
-            open.add_reply(record);
+            open.add_reply(record, self.follows_damage);
         }
+        self.follows_damage = false;
         self.follows_made_up_reply = is_reply && record.model.is_none();
         Ok(())
     }
