@@ -61,6 +61,7 @@ fn failure(error: &Value, started: bool) -> PrepareError {
         // Version 1 starts a step only once the provider has answered.
         "APIError" if !started => PrepareError::unreachable(),
         "UnknownError" if !started && message.contains("refresh") => signed_out(),
+        "UnknownError" if !started && message.contains("getaddrinfo") => PrepareError::unreachable(),
         "UnknownError" if !started => unknown_model(),
         _ => PrepareError::Failed("OpenCode reported that the model call failed".into()),
     }
