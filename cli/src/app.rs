@@ -1,14 +1,15 @@
 //! What every command starts from.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use terret_base::{Base, Home};
+use terret_base::{Base, Home, UserFolders};
 use terret_capture::{Capture, Exclusive};
-use terret_core::{Harness, Host, Registry};
+use terret_core::{Harness, Host, Registry, Runner};
 use terret_history::{History, Patience, Refreshed};
 
+use crate::adapters::{self, Added};
+use crate::args::{Cli, Command};
 use crate::error::{CliError, Result};
 use crate::output::{Out, notice};
 use crate::progress::Progress;
@@ -20,26 +21,39 @@ pub(crate) struct App {
     pub(crate) host: Host,
     pub(crate) base: Base,
     pub(crate) registry: Arc<Registry>,
+    pub(crate) added: Added,
     pub(crate) out: Out,
 }
 
 impl App {
-    pub(crate) fn new(registry: Registry, base: Option<&Path>, json: bool) -> Result<Self> {
+    pub(crate) fn new(registry: Registry, cli: &Cli) -> Result<Self> {
         let host = Host::from_process()?;
-        Ok(Self {
-            base: Base::resolve(&host, base)?,
-            registry: Arc::new(registry),
-            out: Out::new(json, &host),
-            host,
-        })
+        let (base, out) = (Base::resolve(&host, cli.base.as_deref())?, Out::new(cli.json, &host));
+        // A harness starts the server without the variables that may have moved these folders.
+        let is_server = matches!(cli.command, Command::Mcp { .. });
+        let folders = if is_server { base.user_folders(&host) } else { UserFolders::of(&host) };
+        let (registry, added) = adapters::add(registry, &host, &folders);
+        for (file, why) in &added.problems {
+            notice("warning", &format!("skipped {}: {why}", out.path(file)));
+        }
+        Ok(Self { host, base, registry: Arc::new(registry), added, out })
     }
 
     pub(crate) fn harness(&self, name: &str) -> Result<&dyn Harness> {
         self.registry.find(name).ok_or_else(|| {
+            if terret_external::on_path(&self.host).contains_key(name) {
+                return CliError::new(format!("the adapter `{name}` is a program that you have not trusted"))
+                    .hint(format!("`terret harness trust {name}` lets terret run it"));
+            }
             let known: Vec<&str> = self.registry.iter().map(Harness::id).collect();
             CliError::usage(format!("there is no harness `{name}`"))
                 .hint(format!("choose from {}", known.join(", ")))
         })
+    }
+
+    /// Runs programs for a command that may not touch the base.
+    pub(crate) fn runner(&self) -> Runner {
+        Runner::new(&self.host, std::env::temp_dir())
     }
 
     /// A harness's name for people, given its id.
@@ -68,7 +82,7 @@ impl App {
     }
 
     pub(crate) fn refreshed_history(&self, patience: Patience) -> Result<(History, Refreshed)> {
-        self.base.remember_homes(&self.located_homes())?;
+        self.base.remember_homes(&self.host, &self.located_homes())?;
         let mut history = History::open(&self.base, &self.host)?;
         let progress = Progress::bytes("Indexing sessions");
         let homes = self.base.homes(&self.registry, &self.host)?;

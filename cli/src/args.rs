@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{capture, config, context, harness, history, install, memory, onboard, search, show};
+use crate::commands::{
+    base, capture, config, context, harness, history, install, memory, onboard, search, show,
+};
 
 /// One work memory for every coding agent you use.
 #[derive(Parser)]
@@ -35,12 +37,18 @@ pub(crate) enum Command {
     /// Turn the granted turns that are due into records
     Sync,
     /// See where wiring, history and capture stand
-    Status,
+    Status {
+        /// Also try the wiring, as `doctor` does
+        #[arg(long)]
+        live: bool,
+    },
+    /// Try the wiring, the store and the sessions, and say what to do about each fault
+    Doctor,
     /// Wire terret into agents
     Install(install::InstallArgs),
     /// Take terret out of agents again
     Uninstall(install::Selection),
-    /// List the agents that terret knows, or print their wiring
+    /// List the agents that terret knows, print their wiring, or trust and check an adapter
     #[command(subcommand)]
     Harness(harness::Command),
     /// Index, list or export the archive of sessions
@@ -52,6 +60,9 @@ pub(crate) enum Command {
     /// Add and list records
     #[command(subcommand)]
     Memory(memory::Command),
+    /// Create, list, rename and remove memories
+    #[command(subcommand)]
+    Base(base::Command),
     /// Show or change the base's settings
     #[command(subcommand)]
     Config(config::Command),

@@ -12,9 +12,11 @@ use terret_hub::HubError;
 use terret_install::InstallError;
 use terret_memory::AddError;
 
-use crate::output::notice;
+use crate::output::{notice, quoted};
 
 pub(crate) type Result<T = ()> = std::result::Result<T, CliError>;
+
+const RENAME_ONE: &str = "nothing was changed; rename one of the two with `terret base rename PATH NAME`";
 
 #[derive(Debug)]
 pub(crate) struct CliError {
@@ -43,6 +45,11 @@ impl CliError {
 
     pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// What happened, and what to do about it.
+    pub(crate) fn into_parts(self) -> (String, Option<String>) {
+        (self.message.unwrap_or_default(), self.hint)
     }
 
     pub(crate) fn print(&self) {
@@ -76,6 +83,7 @@ impl From<terret_base::Error> for CliError {
         match error {
             Error::Io(error) => error.into(),
             Error::BaseName(_) => Self::usage(error),
+            Error::NameTaken { .. } => Self::new(error).hint(RENAME_ONE),
             Error::Newer { .. } => Self::new(error).hint("nothing was changed; update terret"),
             Error::Settings { .. } => Self::new(error).hint("mend that line, and run the command again"),
             Error::NotUnicode(_) => Self::new(error).hint("use a path that is"),
@@ -89,8 +97,16 @@ impl From<InstallError> for CliError {
     fn from(error: InstallError) -> Self {
         let hint = match &error {
             InstallError::Edit { cause, .. } if cause.kind == EditErrorKind::Foreign => {
-                "rename or remove it, or use another name for this base with --base"
+                "rename or remove it, or give one of the bases another name with `terret base rename PATH NAME`"
             }
+            InstallError::NameTaken { base, .. } if !base.join("terret.toml").exists() => {
+                let hint = format!(
+                    "that base is gone; `terret uninstall --all --base {}` takes out what it left",
+                    quoted(base)
+                );
+                return Self::new(error).hint(hint);
+            }
+            InstallError::NameTaken { .. } => return Self::new(error).hint(RENAME_ONE),
             InstallError::Edit { .. } => "mend that line, and run the command again",
             InstallError::Unfit { .. } => {
                 "mend that, or add by hand what `terret harness print HARNESS` shows"

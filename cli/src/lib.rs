@@ -2,6 +2,7 @@
 //!
 //! A program with more harnesses is `terret::main(terret::registry().with(MyHarness))`.
 
+mod adapters;
 mod app;
 mod args;
 mod commands;
@@ -21,14 +22,15 @@ use self::args::Cli;
 
 /// The harnesses that come with terret.
 pub fn registry() -> Registry {
-    Registry::default()
+    let compiled = Registry::default()
         .with(terret_codex::Codex)
         .with(terret_claude_code::ClaudeCode)
         .with(terret_opencode::OpenCode)
         .with(terret_gemini::Gemini)
         .with(terret_pi::Pi)
         .with(terret_cursor::Cursor)
-        .with(terret_kiro::Kiro)
+        .with(terret_kiro::Kiro);
+    terret_manifest::built_in().into_iter().fold(compiled, Registry::with)
 }
 
 /// Runs the command in this process's arguments.
@@ -39,7 +41,7 @@ pub fn main(registry: Registry) -> ExitCode {
         let place = panic.location().map_or_else(String::new, |place| format!(" at {place}"));
         output::notice("error", &format!("terret met an internal error{place}; please report it"));
     }));
-    let run = || commands::run(&App::new(registry, cli.base.as_deref(), cli.json)?, cli.command);
+    let run = || commands::run(&App::new(registry, &cli)?, cli.command);
     match catch_unwind(AssertUnwindSafe(run)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(error)) => error.report(),

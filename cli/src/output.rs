@@ -61,6 +61,12 @@ pub(crate) fn notice(label: &str, text: &str) {
         writeln!(anstream::stderr(), "{}", Line::of(style, format!("{label}:")).plain(format!(" {text}")).0);
 }
 
+/// A path as one word of a command that the user may paste into a shell.
+pub(crate) fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).map_or_else(|_| text.to_string(), Into::into)
+}
+
 /// `1 turn`, `2 turns`.
 pub(crate) fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
     format!("{number} {noun}{}", if number == N::from(1) { "" } else { "s" })

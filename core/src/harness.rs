@@ -20,6 +20,11 @@ pub trait Harness: Send + Sync {
         &[]
     }
 
+    /// Whether this is its id or an alias. An adapter that learns its aliases at run time overrides this.
+    fn answers_to(&self, id: &str) -> bool {
+        self.id() == id || self.aliases().contains(&id)
+    }
+
     /// Where the harness is on this host, or where it would be. Writes nothing and runs nothing.
     fn locate(&self, host: &Host) -> Installation;
 
@@ -123,6 +128,6 @@ impl Registry {
     /// Finds a harness by id or alias. Letter case does not matter, and `_` reads as `-`.
     pub fn find(&self, name: &str) -> Option<&dyn Harness> {
         let id = name.trim().to_lowercase().replace('_', "-");
-        self.iter().find(|harness| harness.id() == id || harness.aliases().contains(&id.as_str()))
+        self.iter().find(|harness| harness.answers_to(&id))
     }
 }

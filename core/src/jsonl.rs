@@ -92,12 +92,13 @@ pub fn repaired(bytes: &[u8]) -> Cow<'_, str> {
 
 /// The [`repaired`] text of a file that holds one JSON value. A file over 256 MiB is refused.
 pub fn read_document(path: &Path) -> io::Result<String> {
-    let file = std::fs::File::open(path)?;
-    if file.metadata()?.len() > LINE_LIMIT {
-        return Err(io::Error::other(format!("the file is larger than {} MiB", LINE_LIMIT >> 20)));
+    // Opening a pipe would wait for ever.
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() || metadata.len() > LINE_LIMIT {
+        return Err(io::Error::other(format!("it is not a file of at most {} MiB", LINE_LIMIT >> 20)));
     }
     let mut bytes = Vec::new();
-    file.take(LINE_LIMIT).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?.take(LINE_LIMIT).read_to_end(&mut bytes)?;
     Ok(repaired(&bytes).into_owned())
 }
 

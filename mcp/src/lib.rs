@@ -26,7 +26,7 @@ const INSTRUCTIONS: &str = "Work memory shared by the user's coding agents. Befo
 
 /// Serves on stdin and stdout until the client closes its end. Stdout carries nothing else.
 pub async fn serve_stdio(base: Base, host: Host, registry: Arc<Registry>) -> io::Result<()> {
-    match (Server { base, host, registry }).serve(rmcp::transport::stdio()).await {
+    match (Server { had_base: base.exists(), base, host, registry }).serve(rmcp::transport::stdio()).await {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         // The error would repeat what the client sent.
@@ -37,6 +37,7 @@ pub async fn serve_stdio(base: Base, host: Host, registry: Arc<Registry>) -> io:
 #[derive(Clone)]
 struct Server {
     base: Base,
+    had_base: bool,
     host: Host,
     registry: Arc<Registry>,
 }
@@ -68,6 +69,12 @@ impl ServerHandler for Server {
             Some(Err(message)) => return Ok(failed(message)),
             Some(Ok(call)) => call,
         };
+        // Answering would make the base anew, without the user's exclusions.
+        if self.had_base && !self.base.exists() {
+            return Ok(failed(
+                "terret cannot answer: its base was removed or renamed; restart this agent".into(),
+            ));
+        }
         let folder = match roots::project_folder(&request, &context, self.host.cwd()).await {
             Folder::Known(folder) => folder,
             Folder::AskClient(question) => return Ok(CallToolResponse::InputRequired(question)),

@@ -13,6 +13,8 @@ fn is_allowed(from: &str, to: &str, is_for_tests: bool) -> bool {
         (layer, "fixtures") => is_for_tests || layer == "xtask",
         // Clients and hubs share the model, so it must pull in neither.
         _ if from == "engine/model" => to == "engine/redact",
+        // A program declares itself with a manifest's fields.
+        _ if (from, to) == ("adapters/external", "adapters/manifest") => true,
         ("adapters" | "fixtures", "core") | ("engine" | "mcp", "core" | "engine") => true,
         ("cli", "core" | "engine" | "mcp" | "adapters") => true,
         _ => false,

@@ -1,29 +1,41 @@
+use std::path::{Path, PathBuf};
+
 use serde_json::json;
 use terret_core::edit::{Change, Format};
 use terret_core::{ConfigWriter, Edit, Host, Installation, Wiring};
 
 pub(crate) struct Config;
 
+/// The state file lies beside the default home, and inside one that the variable names.
+pub(crate) fn state_file(host: &Host, installation: &Installation) -> PathBuf {
+    let is_moved = installation.variables.contains_key(crate::HOME_VARIABLE);
+    if is_moved { &installation.home } else { host.home() }.join(".claude.json")
+}
+
+fn server_in(file: PathBuf, wiring: &Wiring) -> Edit {
+    let fields = json!({
+        "type": "stdio",
+        "command": wiring.program,
+        "args": wiring.args,
+        // Otherwise the model must search for the tools before it can call them.
+        "alwaysLoad": true,
+    });
+    Edit::new(file, Change::Entry(wiring.entry(Format::Json, &["mcpServers"], fields)))
+}
+
 impl ConfigWriter for Config {
     fn edits(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Edit> {
-        let home = &installation.home;
-        // The state file lies beside the default home, and inside one that the variable names.
-        let state_folder =
-            if installation.variables.contains_key(crate::HOME_VARIABLE) { home } else { host.home() };
-        let fields = json!({
-            "type": "stdio",
-            "command": wiring.program,
-            "args": wiring.args,
-            // Otherwise the model must search for the tools before it can call them.
-            "alwaysLoad": true,
-        });
-        let server = wiring.entry(Format::Json, &["mcpServers"], fields);
+        let (home, state) = (&installation.home, state_file(host, installation));
+        let lock = state.with_extension("json.lock");
         vec![
-            Edit::new(state_folder.join(".claude.json"), Change::Entry(server))
-                .locked_by(state_folder.join(".claude.json.lock")),
+            server_in(state, wiring).locked_by(lock),
             wiring.guidance_in(home.join("CLAUDE.md")),
             wiring.skill_in(home.join("skills")),
         ]
+    }
+
+    fn project_edits(&self, project: &Path, _: &Installation, wiring: &Wiring) -> Vec<Edit> {
+        vec![server_in(project.join(".mcp.json"), wiring)]
     }
 
     fn next_steps(&self, wiring: &Wiring) -> Vec<String> {

@@ -2,12 +2,14 @@
 //! only through the `Runner`.
 
 mod config;
+mod diagnose;
 mod isolate;
 mod transcript;
 
 use serde_json::{Map, Value};
 use terret_core::{
-    ConfigWriter, Harness, Host, Installation, Preparer, Samples, SessionSource, Verification,
+    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Samples, SessionSource, Verification,
+    Wiring,
 };
 
 const PROGRAM: &str = "claude";
@@ -52,6 +54,10 @@ impl Harness for ClaudeCode {
             running["sessionId"].as_str().map(String::from)
         };
         current().or_else(|| Some(at_launch.to_owned()))
+    }
+
+    fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
+        diagnose::findings(host, installation, wiring)
     }
 
     fn samples(&self) -> Option<Samples> {

@@ -9,18 +9,15 @@ pub(crate) struct Config;
 impl ConfigWriter for Config {
     fn edits(&self, _: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Edit> {
         let home = &installation.home;
-        let fields = json!({
-            "command": wiring.program,
-            "args": wiring.args,
-            // Otherwise the model must search for the tools, or write a script to call them.
-            "omit_tools_from": ["deferred", "code_mode"],
-        });
-        let server = wiring.entry(Format::Toml, &["mcp_servers"], fields);
         vec![
-            Edit::new(home.join("config.toml"), Change::Entry(server)),
+            server_in(home, wiring),
             wiring.guidance_in(live_instructions(home, &wiring.name)),
             wiring.skill_in(home.join("skills")),
         ]
+    }
+
+    fn project_edits(&self, project: &Path, _: &Installation, wiring: &Wiring) -> Vec<Edit> {
+        vec![server_in(&project.join(".codex"), wiring)]
     }
 
     fn next_steps(&self, _: &Wiring) -> Vec<String> {
@@ -30,6 +27,16 @@ impl ConfigWriter for Config {
     fn how_to_check(&self, wiring: &Wiring) -> String {
         format!("`codex mcp get {}` shows the entry.", wiring.name)
     }
+}
+
+fn server_in(folder: &Path, wiring: &Wiring) -> Edit {
+    let fields = json!({
+        "command": wiring.program,
+        "args": wiring.args,
+        // Otherwise the model must search for the tools, or write a script to call them.
+        "omit_tools_from": ["deferred", "code_mode"],
+    });
+    Edit::new(folder.join("config.toml"), Change::Entry(wiring.entry(Format::Toml, &["mcp_servers"], fields)))
 }
 
 /// Codex reads the override file unless it is blank, and never both. terret's block alone must not

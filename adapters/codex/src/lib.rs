@@ -8,7 +8,8 @@ mod rollout;
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
-    ConfigWriter, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource, Verification,
+    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    Verification, Wiring,
 };
 
 const PROGRAM: &str = "codex";
@@ -49,6 +50,10 @@ impl Harness for Codex {
 
     fn calling_session(&self, _: &Host, meta: &Map<String, Value>) -> Option<String> {
         meta.get("threadId")?.as_str().map(Into::into)
+    }
+
+    fn diagnose(&self, _: &Host, _: &Installation, _: &Wiring) -> Vec<Finding> {
+        vec![Finding::ok("retention", "sessions are kept until you delete them")]
     }
 
     fn samples(&self) -> Option<Samples> {

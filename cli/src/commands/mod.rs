@@ -1,6 +1,8 @@
+pub(crate) mod base;
 pub(crate) mod capture;
 pub(crate) mod config;
 pub(crate) mod context;
+mod doctor;
 pub(crate) mod harness;
 pub(crate) mod history;
 pub(crate) mod install;
@@ -23,7 +25,9 @@ pub(crate) fn run(app: &App, command: Command) -> Result {
         Command::Show(args) => show::run(app, &args),
         Command::Context(args) => context::run(app, &args),
         Command::Sync => sync::run(app),
-        Command::Status => status::run(app),
+        Command::Status { live } => status::run(app, live),
+        Command::Doctor => doctor::run(app),
+        Command::Base(command) => base::run(app, &command),
         Command::Install(args) => install::install(app, &args),
         Command::Uninstall(selection) => install::uninstall(app, &selection),
         Command::Harness(command) => harness::run(app, &command),

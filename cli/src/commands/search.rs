@@ -28,7 +28,12 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
 pub(super) fn search(app: &App, history: &History, query: &Query, limit: usize) -> Result {
     let (hits, out) = (history.search(query, &Scope::everything(limit))?, &app.out);
     if out.wants_json() {
-        return Ok(out.json_line(&json!({ "hits": hits.iter().map(hit_json).collect::<Vec<_>>() }))?);
+        return Ok(out.json_line(
+            &json!({ "base": app.base.name(), "hits": hits.iter().map(hit_json).collect::<Vec<_>>() }),
+        )?);
+    }
+    if !app.base.is_default() {
+        out.line(Line::of(DIM, format!("In the base {}", app.base.name())))?;
     }
     for Hit { session, turn, role, snippet, .. } in &hits {
         out.line(headline(out, session, turn.head.at).styled(DIM, format!("  turn {}", turn.head.number)))?;

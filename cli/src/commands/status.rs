@@ -4,10 +4,12 @@ use serde_json::{Value, json};
 use terret_base::Home;
 use terret_capture::{HarnessStatus, Hold};
 use terret_history::History;
-use terret_install::{Goal, Installer};
+use terret_install::{Order, Scope, Site, Wired};
 use terret_memory::Memory;
 
 use super::capture::{GrantView, describe_range, hold_remedy};
+use super::doctor;
+use super::install::sites;
 use crate::app::App;
 use crate::error::Result;
 use crate::output::{BOLD, Line, count};
@@ -19,7 +21,7 @@ struct HarnessView<'a> {
     capture: Option<(&'a HarnessStatus, GrantView)>,
 }
 
-pub(crate) fn run(app: &App) -> Result {
+pub(crate) fn run(app: &App, is_live: bool) -> Result {
     let (history, out) = (app.history()?, &app.out);
     let (totals, records) = (history.totals()?, Memory::open(&app.base)?.count()?);
     let across_projects = app.base.settings()?.recalls_across_projects();
@@ -31,7 +33,8 @@ pub(crate) fn run(app: &App) -> Result {
     let harnesses =
         homes.map(|home| view(app, &history, &status.harnesses, home)).collect::<Result<Vec<_>>>()?;
 
-    let report = json!({
+    let examination = is_live.then(|| doctor::examine(app));
+    let mut report = json!({
         "base": { "name": app.base.name(), "path": app.base.path() },
         "history": totals,
         "records": records,
@@ -40,6 +43,9 @@ pub(crate) fn run(app: &App) -> Result {
         "harnesses": harnesses.iter().map(harness_json).collect::<Vec<_>>(),
         "holds": holds,
     });
+    if let Some(examination) = &examination {
+        report["findings"] = json!(examination);
+    }
     out.report(&report, || {
         out.line(format!("Base     {} ({})", app.base.name(), out.path(app.base.path())))?;
         out.line(format!("History  {}, {}", count(totals.sessions, "session"), count(totals.turns, "turn")))?;
@@ -54,7 +60,7 @@ pub(crate) fn run(app: &App) -> Result {
             out.line(Line::of(BOLD, "Held: ").plain(describe_range(&hold.range)))?;
             out.indented("  ", &format!("{}\n{}", hold.reason, hold_remedy(hold)))?;
         }
-        Ok(())
+        examination.iter().try_for_each(|examination| out.blank().and_then(|()| examination.print(app)))
     })?;
     Ok(())
 }
@@ -72,16 +78,24 @@ fn view<'a>(
 }
 
 fn wiring_fault(app: &App, home: &Home) -> Result<Option<String>> {
-    let id = home.harness.id();
-    let Some(program) = terret_install::wired_program(&app.host, &app.base, id)? else {
-        return Ok(Some(format!("no; run `terret install {id}`")));
+    let mut recorded = sites::recorded(app)?;
+    recorded.retain(|wired| wired.site.harness == home.harness.id());
+    let is_here = |wired: &&Wired| {
+        wired.site.scope == Scope::User && wired.site.installation.home == home.installation.home
     };
-    let wiring = terret_install::wiring(&app.base, &program);
-    Ok(match Installer::new(&app.host, &app.base, &wiring, std::slice::from_ref(home)).plan(Goal::Install) {
+    let in_project = |wired: &&Wired| wired.site.scope == Scope::Project(sites::project(app));
+    let Some(Wired { site, .. }) = recorded.iter().find(is_here).or_else(|| recorded.iter().find(in_project))
+    else {
+        let site = Site::new(&app.base, home, Scope::User, "");
+        return Ok(Some(format!("no; run {}", sites::command_for(app, "install", &site))));
+    };
+    let order = Order { wire: vec![site.clone().with_edits(&app.host, home.harness)], unwire: Vec::new() };
+    let install = sites::command_for(app, "install", site);
+    Ok(match order.plan(&app.host) {
         Err(error) => Some(error.to_string()),
-        Ok(plan) if !plan.changes.is_empty() => Some(format!("out of date; run `terret install {id}`")),
-        Ok(_) if !std::path::Path::new(&program).is_file() => {
-            Some(format!("`{program}` is gone; run `terret install {id}`"))
+        Ok(plan) if !plan.changes.is_empty() => Some(format!("out of date; run {install}")),
+        Ok(_) if !std::path::Path::new(&site.program).is_file() => {
+            Some(format!("`{}` is gone; run {install}", site.program))
         }
         Ok(_) => None,
     })
@@ -112,7 +126,9 @@ fn print_harness(app: &App, HarnessView { home, wiring_fault, capture }: &Harnes
     out.blank()?;
     out.line(Line::of(BOLD, home.harness.name()))?;
     row("Wired", wiring_fault.as_deref().unwrap_or("yes"))?;
-    let Some((status, grant)) = capture else { return row("Capture", "not granted") };
+    let Some((status, grant)) = capture else {
+        return home.harness.preparer().map_or(Ok(()), |_| row("Capture", "not granted"));
+    };
     let counts = status.counts;
     row(
         "Capture",

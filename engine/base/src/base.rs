@@ -2,10 +2,22 @@ use std::path::{Path, PathBuf};
 
 use terret_core::Host;
 
-use crate::{Error, Result, files, settings};
+use crate::{Error, Result, catalog, files, settings};
 
-const DEFAULT_NAME: &str = "default";
+pub(crate) const DEFAULT_NAME: &str = "default";
 const NAME_LIMIT: usize = 40;
+
+/// All that terret keeps in a base, apart from SQLite's side files. Removing a base deletes only these.
+pub(crate) const CONTENTS: [&str; 8] = [
+    "history.db",
+    "hub.db",
+    "capture.db",
+    "base.db",
+    "preparations",
+    "history.lock",
+    "capture.lock",
+    "terret.toml",
+];
 
 /// The per-user folder that holds the named bases and the record of what was installed.
 pub fn data_folder(host: &Host) -> PathBuf {
@@ -13,11 +25,21 @@ pub fn data_folder(host: &Host) -> PathBuf {
 }
 
 /// Where one memory lives. The folder is made on first use.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Base {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     /// `None` for the default base.
-    name: Option<String>,
+    pub(crate) name: Option<String>,
+}
+
+fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '-' || c == '_'
+}
+
+/// A name as it is stored.
+pub(crate) fn checked_name(text: &str) -> Result<String> {
+    let is_valid = (1..=NAME_LIMIT).contains(&text.len()) && text.chars().all(is_name_character);
+    if is_valid { Ok(text.to_lowercase()) } else { Err(Error::BaseName(text.to_owned())) }
 }
 
 impl Base {
@@ -25,25 +47,36 @@ impl Base {
     pub fn resolve(host: &Host, choice: Option<&Path>) -> Result<Self> {
         let choice = choice.or(host.variable("TERRET_BASE").map(Path::new)).unwrap_or(DEFAULT_NAME.as_ref());
         let text = choice.to_str().ok_or_else(|| Error::NotUnicode(choice.into()))?;
-        let is_name_character = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        let path = if text.starts_with(['.', '~']) || text.contains(std::path::is_separator) {
-            host.absolute(choice)
-        } else if (1..=NAME_LIMIT).contains(&text.len()) && text.chars().all(is_name_character) {
-            data_folder(host).join(text.to_lowercase())
-        } else {
-            return Err(Error::BaseName(text.to_owned()));
-        };
-        // The path goes into configs, where two spellings of one folder would be two bases.
-        let path = files::physical(&path);
-        path.to_str().ok_or_else(|| Error::NotUnicode(path.clone()))?;
+        if text.starts_with(['.', '~']) || text.contains(std::path::is_separator) {
+            return Self::at(host, &host.absolute(choice));
+        }
+        let name = checked_name(text)?;
+        let base = Self::at(host, &data_folder(host).join(&name))?;
+        if base.exists() || name == DEFAULT_NAME {
+            return Ok(base);
+        }
+        Ok(catalog::elsewhere(host)?.into_iter().find(|other| other.name() == name).unwrap_or(base))
+    }
 
+    pub(crate) fn at(host: &Host, folder: &Path) -> Result<Self> {
+        // The path goes into configs, where two spellings of one folder would be two bases.
+        let path = files::physical(folder);
+        path.to_str().ok_or_else(|| Error::NotUnicode(path.clone()))?;
         let name = (path != files::physical(&data_folder(host).join(DEFAULT_NAME))).then(|| {
             let folder = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             let name: String =
                 folder.chars().map(|c| if is_name_character(c) { c } else { '-' }).take(NAME_LIMIT).collect();
             Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or("base").to_owned()
         });
-        Ok(Self { path, name })
+        let base = Self { path, name };
+        // Settings that cannot be read are reported by whatever needs them.
+        let chosen = base.name.as_ref().and_then(|_| base.settings().ok()?.name.map(|name| name.0));
+        Ok(Self { name: chosen.or(base.name), path: base.path })
+    }
+
+    /// Whether it has been made.
+    pub fn exists(&self) -> bool {
+        self.settings_path().exists()
     }
 
     /// Its folder, which is valid Unicode.
@@ -56,6 +89,11 @@ impl Base {
         self.name.as_deref().unwrap_or(DEFAULT_NAME)
     }
 
+    /// Whether it is the one that is used when none is named.
+    pub fn is_default(&self) -> bool {
+        self.name.is_none()
+    }
+
     /// The name of its MCP server in a harness.
     pub fn server_name(&self) -> String {
         self.name.as_ref().map_or_else(|| "terret".to_owned(), |name| format!("terret-{name}"))
@@ -63,7 +101,7 @@ impl Base {
 
     /// Makes its folder and settings, unless they exist.
     pub fn create(&self) -> Result<()> {
-        if !self.settings_path().exists() {
+        if !self.exists() {
             files::create_private_folder(&self.path)?;
             files::create_private_file(&self.settings_path(), settings::TEMPLATE)?;
         }
@@ -72,6 +110,7 @@ impl Base {
 
     /// The path of a file in the base, which is created first if need be.
     pub fn file(&self, name: &str) -> Result<PathBuf> {
+        debug_assert!(CONTENTS.contains(&name), "removing the base would leave `{name}`");
         self.create().map(|()| self.path.join(name))
     }
 

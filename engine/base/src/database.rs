@@ -7,7 +7,7 @@ use rusqlite::{Connection, ErrorCode, Row, TransactionBehavior};
 
 use crate::{Error, Result, files};
 
-const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Whether a commit must survive a power cut.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

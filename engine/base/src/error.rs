@@ -22,6 +22,8 @@ pub enum Error {
     Settings { path: PathBuf, line: usize, message: String },
     #[error("`{0}` cannot name a base: use up to 40 letters, digits, `-` and `_`, or give a path")]
     BaseName(String),
+    #[error("the name `{name}` is held by the base in `{}`", path.display())]
+    NameTaken { name: String, path: PathBuf },
     #[error("the path `{}` is not valid Unicode, so it cannot be stored", .0.display())]
     NotUnicode(PathBuf),
 }

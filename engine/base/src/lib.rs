@@ -1,6 +1,7 @@
 //! A base is one named memory: a folder with `terret.toml` and its databases.
 
 mod base;
+mod catalog;
 pub mod database;
 mod error;
 pub mod files;
@@ -9,7 +10,8 @@ mod lock;
 mod settings;
 
 pub use base::{Base, data_folder};
+pub use catalog::Stillness;
 pub use error::{Error, Result};
-pub use homes::Home;
+pub use homes::{Home, UserFolders};
 pub use lock::Lock;
 pub use settings::{Setting, Settings};

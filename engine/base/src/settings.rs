@@ -1,5 +1,6 @@
 //! `terret.toml`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -18,14 +19,34 @@ exclude = []
 [recall]
 # Whether an agent in one project may recall from the others.
 across_projects = false
+
+[homes]
+# Further places to read sessions from, such as a container's home or a backup. Under `all`, give a
+# user's home; under a harness's id, a user's home or that harness's own folder.
+all = []
 ";
 
 /// The user's choices for one base.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// For a base outside the data folder, in place of its folder's name.
+    pub(crate) name: Option<Name>,
     history: History,
     recall: Recall,
+    homes: BTreeMap<String, Vec<PathBuf>>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Name(pub(crate) String);
+
+impl TryFrom<String> for Name {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        crate::base::checked_name(&text).map(Self)
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -50,12 +71,19 @@ impl Settings {
     pub fn recalls_across_projects(&self) -> bool {
         self.recall.across_projects
     }
+
+    /// The further homes to read, as the user wrote them, under a harness's name or `all`.
+    pub fn extra_homes(&self) -> &BTreeMap<String, Vec<PathBuf>> {
+        &self.homes
+    }
 }
 
 /// A new value for one setting.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Setting {
+    /// `name`
+    Name(String),
     /// `history.exclude`
     ExcludedFolders(Vec<PathBuf>),
     /// `recall.across_projects`
@@ -79,15 +107,19 @@ impl Base {
             .parse()
             .map_err(|error: toml_edit::TomlError| unusable(&path, &text, error.span(), error.message()))?;
         let (table, key, value) = match setting {
-            Setting::RecallAcrossProjects(on) => ("recall", "across_projects", Value::from(on)),
+            Setting::Name(name) => (None, "name", Value::from(name)),
+            Setting::RecallAcrossProjects(on) => (Some("recall"), "across_projects", Value::from(on)),
             Setting::ExcludedFolders(folders) => {
                 let names = folders
                     .iter()
                     .map(|folder| folder.to_str().ok_or_else(|| Error::NotUnicode(folder.clone())));
-                ("history", "exclude", names.collect::<Result<Value>>()?)
+                (Some("history"), "exclude", names.collect::<Result<Value>>()?)
             }
         };
-        let slot = &mut document.entry(table).or_insert_with(toml_edit::table)[key];
+        let slot = match table {
+            Some(table) => &mut document.entry(table).or_insert_with(toml_edit::table)[key],
+            None => &mut document[key],
+        };
         let decor = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
         *slot = toml_edit::value(value);
         if let Some(value) = slot.as_value_mut() {

@@ -23,6 +23,8 @@ const SHORTEST_EXCERPT: usize = 40;
 pub struct Inspection {
     /// How to treat what follows.
     pub notice: &'static str,
+    /// The name of the base that answers.
+    pub base: String,
     /// The project asked about.
     pub project: ProjectName,
     /// One for each reference that leads somewhere and fits.
@@ -66,8 +68,14 @@ impl Recall<'_> {
             }
         }
         let project = self.project.clone();
-        let mut inspection =
-            Inspection { notice: NOTICE, project, evidence: Vec::new(), unknown, omitted: found.len() };
+        let mut inspection = Inspection {
+            notice: NOTICE,
+            base: self.base.clone(),
+            project,
+            evidence: Vec::new(),
+            unknown,
+            omitted: found.len(),
+        };
         while cost(&inspection) > budget.0 && inspection.unknown.pop().is_some() {
             inspection.omitted += 1;
         }

@@ -80,6 +80,7 @@ pub struct ProjectName {
 /// What may be recalled in one folder.
 pub struct Recall<'a> {
     history: &'a History,
+    base: String,
     memory: Memory,
     project: ProjectName,
     across_projects: bool,
@@ -100,6 +101,7 @@ impl<'a> Recall<'a> {
         let id = history.find_project(&place)?.map(|project| project.reference.id);
         Ok(Self {
             history,
+            base: base.name().to_owned(),
             memory: Memory::open(base)?,
             project: ProjectName { id, label: cards::one_line(&place.label()) },
             across_projects: base.settings()?.recalls_across_projects(),

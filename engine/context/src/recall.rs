@@ -29,6 +29,8 @@ const LIVE_TURN_AGE: SignedDuration = SignedDuration::from_hours(6);
 pub struct Context {
     /// How to treat what follows.
     pub notice: &'static str,
+    /// The name of the base that answers.
+    pub base: String,
     /// The project asked about.
     pub project: ProjectName,
     /// The records, the latest first.
@@ -83,6 +85,7 @@ impl Recall<'_> {
         };
         let mut context = Context {
             notice: NOTICE,
+            base: self.base.clone(),
             project: self.project.clone(),
             records: Vec::new(),
             turns: Vec::new(),

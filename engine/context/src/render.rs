@@ -11,7 +11,14 @@ use crate::{Context, Evidence, Inspection, RecordCard, SourceCard, TurnCard};
 impl Display for Context {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         let others = if self.coverage.across_projects { " (and all others)" } else { "" };
-        writeln!(f, "{}\n{}\nProject: {}{others}", fence::OPEN, self.notice, self.project.label)?;
+        writeln!(
+            f,
+            "{}\n{}\nBase: {} · Project: {}{others}",
+            fence::OPEN,
+            self.notice,
+            self.base,
+            self.project.label
+        )?;
         self.records.iter().try_for_each(|record| record.fmt(f))?;
         self.turns.iter().try_for_each(|turn| turn.fmt(f))?;
         if self.coverage.omitted > 0 {
@@ -28,7 +35,14 @@ impl Display for Context {
 
 impl Display for Inspection {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        writeln!(f, "{}\n{}\nProject: {}", fence::OPEN, self.notice, self.project.label)?;
+        writeln!(
+            f,
+            "{}\n{}\nBase: {} · Project: {}",
+            fence::OPEN,
+            self.notice,
+            self.base,
+            self.project.label
+        )?;
         self.evidence.iter().try_for_each(|evidence| evidence.fmt(f))?;
         if !self.unknown.is_empty() {
             writeln!(f, "\nNot found in this project: {}", self.unknown.join(", "))?;

@@ -14,6 +14,8 @@ pub enum InstallError {
     Edit { path: PathBuf, cause: EditError },
     #[error("cannot edit `{}`: {reason}", path.display())]
     Unfit { path: PathBuf, reason: String },
+    #[error("the name `{server}` is held by the base in `{}`", base.display())]
+    NameTaken { server: String, base: PathBuf },
     #[error("another program keeps changing `{}`", .0.display())]
     KeepsChanging(PathBuf),
     #[error("the harness does not release its lock `{}`", .0.display())]

@@ -11,6 +11,8 @@ use terret_base::files::physical;
 use terret_core::Edit;
 use terret_core::edit::Traces;
 
+use crate::Site;
+
 const FILE: &str = "journal.db";
 
 const MIGRATIONS: &[&str] = &["
@@ -31,10 +33,7 @@ pub(crate) struct Journal {
 /// One base, in one harness, needs this part of this file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Claim {
-    pub(crate) base: PathBuf,
-    pub(crate) harness: String,
-    pub(crate) home: PathBuf,
-    pub(crate) program: String,
+    pub(crate) site: Site,
     pub(crate) file: PathBuf,
     pub(crate) edit: Edit,
 }

@@ -8,65 +8,60 @@ mod error;
 mod harness_lock;
 mod journal;
 mod plan;
+mod site;
 mod target;
-mod wiring;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use terret_base::{Base, Home, Lock, files};
-use terret_core::{Host, Wiring};
+use terret_base::{Lock, files};
+use terret_core::Host;
 
 pub use error::{InstallError, Result};
-pub use plan::{Action, FileChange, Goal, Plan};
-pub use wiring::wiring;
+pub use plan::{Action, FileChange, Plan, Rewrite};
+pub use site::{Scope, Site, Wired};
 
 use self::journal::Journal;
 
 /// How often to plan again when a harness keeps changing a file.
 const ROUNDS: usize = 5;
 
-/// Wires one base into some harnesses.
-pub struct Installer<'a> {
-    host: &'a Host,
-    base: &'a Base,
-    wiring: &'a Wiring,
-    homes: &'a [Home<'a>],
-    folder: PathBuf,
+/// What one run is to do.
+#[derive(Debug, Clone, Default)]
+pub struct Order {
+    /// What to put in, or bring up to date.
+    pub wire: Vec<Wired>,
+    /// What to take out: all that is recorded for these sites, and these edits where they are found.
+    pub unwire: Vec<Wired>,
 }
 
-impl<'a> Installer<'a> {
-    /// An installer for these harnesses.
-    pub fn new(host: &'a Host, base: &'a Base, wiring: &'a Wiring, homes: &'a [Home<'a>]) -> Self {
-        Self { host, base, wiring, homes, folder: own_folder(host) }
-    }
-
+impl Order {
     /// Checks every file and says what would change. Writes nothing.
-    pub fn plan(&self, goal: Goal) -> Result<Plan> {
-        plan::make(self, goal, Journal::load(&self.folder)?.relocated())
+    pub fn plan(&self, host: &Host) -> Result<Plan> {
+        plan::make(self, Journal::load(&own_folder(host))?.relocated())
     }
 
     /// Makes every change, or none.
-    pub fn apply(&self, goal: Goal) -> Result<Plan> {
-        self.apply_with(goal, &mut |_| Ok(()))
+    pub fn apply(&self, host: &Host) -> Result<Plan> {
+        self.apply_with(host, &mut |_| Ok(()))
     }
 
     /// `before_write` lets tests interfere at the last moment.
     fn apply_with(
         &self,
-        goal: Goal,
-        before_write: &mut dyn FnMut(&std::path::Path) -> std::io::Result<()>,
+        host: &Host,
+        before_write: &mut dyn FnMut(&Path) -> std::io::Result<()>,
     ) -> Result<Plan> {
-        let first = self.plan(goal)?;
+        let (first, folder) = (self.plan(host)?, own_folder(host));
         if first.is_noop() {
             return Ok(first);
         }
-        files::create_private_folder(&self.folder)?;
-        let _installing = Lock::take(&self.folder.join("lock"), || {})?;
+        files::create_private_folder(&folder)?;
+        let _installing = Lock::take(&folder.join("lock"), || {})?;
         let mut round = 1;
         loop {
             let harness_locks = harness_lock::take_all(&first.lock_folders)?;
-            let plan = self.plan(goal)?;
-            match apply::run(&plan, &self.folder, before_write) {
+            let plan = self.plan(host)?;
+            match apply::run(&plan, &folder, before_write) {
                 Err(InstallError::KeepsChanging(_)) if round < ROUNDS => round += 1,
                 Err(error) => return Err(error),
                 Ok(()) => {
@@ -80,10 +75,16 @@ impl<'a> Installer<'a> {
     }
 }
 
-/// The program that a harness was last wired to for this base, if it was wired.
-pub fn wired_program(host: &Host, base: &Base, harness: &str) -> Result<Option<String>> {
-    let mut claims = Journal::load(&own_folder(host))?.claims.into_iter();
-    Ok(claims.find(|claim| claim.base == base.path() && claim.harness == harness).map(|claim| claim.program))
+/// All that is wired, for every base, with the edits as they were made.
+pub fn recorded(host: &Host) -> Result<Vec<Wired>> {
+    let mut all: Vec<Wired> = Vec::new();
+    for claim in Journal::load(&own_folder(host))?.claims {
+        match all.iter_mut().find(|wired| wired.site.is_same_place(&claim.site)) {
+            Some(wired) => wired.edits.push(claim.edit),
+            None => all.push(Wired { site: claim.site, edits: vec![claim.edit] }),
+        }
+    }
+    Ok(all)
 }
 
 /// The per-user folder for the journal and the backups. Its name is none that a base can have.

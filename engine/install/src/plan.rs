@@ -5,19 +5,17 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use similar::TextDiff;
-use terret_base::Home;
 use terret_base::files::physical;
+use terret_core::Edit;
 use terret_core::edit::Change;
 
 use crate::journal::{Claim, FileFacts, Journal};
-use crate::{InstallError, Installer, Result, target};
+use crate::{InstallError, Order, Result, Site, Wired, target};
 
-/// Whether to put terret in or take it out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Goal {
-    /// Put it in, or bring it up to date.
-    Install,
-    /// Take it out.
+#[derive(Clone, Copy)]
+enum Goal<'a> {
+    /// In place of this earlier version, if there was one.
+    Install(Option<&'a Claim>),
     Uninstall,
 }
 
@@ -69,54 +67,69 @@ pub(crate) struct File {
     facts: FileFacts,
 }
 
+/// A config before and after a run.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Rewrite<'a> {
+    /// Its text now, which is empty if there is no file.
+    pub before: &'a str,
+    /// The text that it would get.
+    pub after: &'a str,
+}
+
 impl Plan {
+    /// What happens to the file of this edit, if it changes.
+    pub fn rewrite_of(&self, edit: &Edit) -> Option<Rewrite<'_>> {
+        let file = self.files.get(&physical(&edit.path)).filter(|file| file.before != file.after)?;
+        Some(Rewrite { before: file.before.as_deref().unwrap_or_default(), after: file.after.as_deref()? })
+    }
+
     pub(crate) fn is_noop(&self) -> bool {
         self.changes.is_empty() && self.journal == self.journal_before
     }
 }
 
-pub(crate) fn make(installer: &Installer, goal: Goal, journal: Journal) -> Result<Plan> {
+pub(crate) fn make(order: &Order, journal: Journal) -> Result<Plan> {
     let mut plan = Plan { journal_before: journal.clone(), journal, ..Plan::default() };
-    for home in installer.homes {
-        let wanted = claims(installer, home);
-        let is_replaced = |claim: &mut Claim| {
-            let is_own = claim.base == installer.base.path() && claim.harness == home.harness.id();
-            // One harness can be wired in several homes. Uninstalling takes it out of all.
-            is_own && (goal == Goal::Uninstall || claim.home == home.installation.home)
-        };
-        let mut released: Vec<Claim> = plan.journal.claims.extract_if(.., is_replaced).collect();
-        match goal {
-            Goal::Install => {
-                wanted.iter().try_for_each(|claim| plan.edit(claim, Goal::Install))?;
-                plan.journal.claims.extend(wanted);
-            }
-            // Our parts can be recognised without the journal too.
-            Goal::Uninstall => released.extend(wanted),
+    let sites: Vec<&Site> = order.wire.iter().chain(&order.unwire).map(|wired| &wired.site).collect();
+    let is_replaced = |claim: &mut Claim| sites.iter().any(|site| site.is_same_place(&claim.site));
+    let released: Vec<Claim> = plan.journal.claims.extract_if(.., is_replaced).collect();
+
+    let wanted: Vec<Claim> = order.wire.iter().flat_map(claims).collect();
+    for claim in &wanted {
+        let has_the_name =
+            |other: &&Claim| other.site.server == claim.site.server && other.site.base != claim.site.base;
+        if let Some(other) = plan.journal.claims.iter().find(has_the_name) {
+            return Err(InstallError::NameTaken {
+                server: other.site.server.clone(),
+                base: other.site.base.clone(),
+            });
         }
-        for claim in &released {
-            if !plan.journal.claims.iter().any(|other| other.is_same_part(claim)) {
-                plan.edit(claim, Goal::Uninstall)?;
-            }
+        plan.edit(claim, Goal::Install(released.iter().find(|earlier| earlier.is_same_part(claim))))?;
+    }
+    plan.journal.claims.extend(wanted);
+
+    // Our parts can be recognised without the journal too. A file that never names the server has
+    // none, and must not stop the run by being broken.
+    let names_server = |claim: &Claim| {
+        let text = target::read(&claim.file, &claim.edit.path);
+        text.is_ok_and(|text| text.is_some_and(|text| text.contains(&claim.site.server)))
+    };
+    for claim in released.into_iter().chain(order.unwire.iter().flat_map(claims).filter(names_server)) {
+        if !plan.journal.claims.iter().any(|other| other.is_same_part(&claim)) {
+            plan.edit(&claim, Goal::Uninstall)?;
         }
     }
     plan.update_journal();
     Ok(plan)
 }
 
-fn claims(installer: &Installer, home: &Home) -> Vec<Claim> {
-    let edits = home
-        .harness
-        .config()
-        .map(|config| config.edits(installer.host, &home.installation, installer.wiring));
-    let claim = |edit: terret_core::Edit| Claim {
-        base: installer.base.path().to_owned(),
-        harness: home.harness.id().to_owned(),
-        home: home.installation.home.clone(),
-        program: installer.wiring.program.clone(),
+fn claims(wired: &Wired) -> impl Iterator<Item = Claim> {
+    wired.edits.iter().map(|edit| Claim {
+        site: wired.site.clone(),
         file: physical(&edit.path),
-        edit,
-    };
-    edits.into_iter().flatten().map(claim).collect()
+        edit: edit.clone(),
+    })
 }
 
 impl Plan {
@@ -126,9 +139,13 @@ impl Plan {
         self.lock_folders.extend(claim.edit.lock_folder.clone());
         let file = self.file(claim)?;
         let old = file.after.clone().unwrap_or_default();
+        let traces = &mut file.facts.traces;
         let new = match goal {
-            Goal::Install => change.apply(&old, &mut file.facts.traces),
-            Goal::Uninstall => change.remove(&old, &mut file.facts.traces),
+            Goal::Install(None) => change.apply(&old, traces),
+            Goal::Install(Some(earlier)) => {
+                change.retire(&earlier.edit.change, &old, traces).and_then(|text| change.apply(&text, traces))
+            }
+            Goal::Uninstall => change.remove(&old, traces),
         }
         .map_err(refused)?;
         if new == old {
@@ -139,14 +156,21 @@ impl Plan {
         }
 
         target::check_replaceable(&claim.file, path)?;
-        let diff = diff(&change.own_lines(&old).map_err(refused)?, &change.own_lines(&new).map_err(refused)?);
+        let earlier = if let Goal::Install(Some(earlier)) = goal { &earlier.edit.change } else { change };
+        let diff =
+            diff(&earlier.own_lines(&old).map_err(refused)?, &change.own_lines(&new).map_err(refused)?);
         let action = match &file.after {
             None => Action::Create,
             Some(_) if new.is_empty() && file.facts.created => Action::Remove,
             Some(_) => Action::Update,
         };
         file.after = (action != Action::Remove).then_some(new);
-        self.changes.push(FileChange { harness: claim.harness.clone(), path: path.clone(), action, diff });
+        self.changes.push(FileChange {
+            harness: claim.site.harness.clone(),
+            path: path.clone(),
+            action,
+            diff,
+        });
         Ok(())
     }
 
@@ -178,7 +202,9 @@ impl Plan {
             }
         }
         let Journal { claims, files, folders } = &mut self.journal;
-        claims.sort_by(|a, b| (&a.base, &a.harness, &a.file).cmp(&(&b.base, &b.harness, &b.file)));
+        claims.sort_by(|a, b| {
+            (&a.site.base, &a.site.harness, &a.file).cmp(&(&b.site.base, &b.site.harness, &b.file))
+        });
         files.retain(|path, _| claims.iter().any(|claim| claim.file == *path));
         folders.retain(|folder| claims.iter().any(|claim| claim.file.starts_with(folder)));
     }

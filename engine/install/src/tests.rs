@@ -3,7 +3,8 @@
 use std::io;
 use std::path::Path;
 
-use terret_core::{ConfigWriter, Edit, Harness, Installation};
+use terret_base::{Base, Home};
+use terret_core::{ConfigWriter, Edit, Harness, Installation, Wiring};
 
 use super::*;
 
@@ -42,6 +43,12 @@ impl ConfigWriter for Quill {
     }
 }
 
+struct Installer {
+    host: Host,
+    install: Order,
+    uninstall: Order,
+}
+
 /// Runs `test` on a home with `a.md` and `z.md`, which is written last.
 fn with_installer(test: impl FnOnce(&Installer, &Path)) {
     let home = tempfile::tempdir().unwrap();
@@ -51,10 +58,10 @@ fn with_installer(test: impl FnOnce(&Installer, &Path)) {
     std::fs::write(quill.join("a.md"), "first\n").unwrap();
     std::fs::write(quill.join("z.md"), "last\n").unwrap();
     let base = Base::resolve(&host, None).unwrap();
-    test(
-        &Installer::new(&host, &base, &wiring(&base, "/bin/terret"), &[Home::locate(&Quill, &host)]),
-        &quill,
-    );
+    let site = Site::new(&base, &Home::locate(&Quill, &host), Scope::User, "/bin/terret");
+    let wired = vec![site.with_edits(&host, &Quill)];
+    let install = Order { wire: wired.clone(), unwire: Vec::new() };
+    test(&Installer { host, install, uninstall: Order { wire: Vec::new(), unwire: wired } }, &quill);
 }
 
 fn contents(folder: &Path) -> Vec<String> {
@@ -72,9 +79,12 @@ fn a_failed_write_rolls_back_files_folders_and_journal() {
         let mut full_disk = |path: &Path| {
             if path.ends_with("z.md") { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
         };
-        assert!(matches!(installer.apply_with(Goal::Install, &mut full_disk), Err(InstallError::Io(_))));
+        assert!(matches!(
+            installer.install.apply_with(&installer.host, &mut full_disk),
+            Err(InstallError::Io(_))
+        ));
         assert_eq!(contents(quill), ["first\n", "last\n"]);
-        assert_eq!(wired_program(installer.host, installer.base, "quill").unwrap(), None);
+        assert!(recorded(&installer.host).unwrap().is_empty());
     });
 }
 
@@ -89,9 +99,9 @@ fn a_change_by_the_harness_is_planned_in_and_kept() {
             }
             Ok(())
         };
-        installer.apply_with(Goal::Install, &mut harness).unwrap();
+        installer.install.apply_with(&installer.host, &mut harness).unwrap();
         assert!(contents(quill)[2].starts_with("last\nand more\n\n<!-- terret:begin -->"));
-        installer.apply(Goal::Uninstall).unwrap();
+        installer.uninstall.apply(&installer.host).unwrap();
         assert_eq!(contents(quill), ["first\n", "last\nand more\n"]);
     });
 }
@@ -105,7 +115,7 @@ fn a_file_that_never_holds_still_is_given_up_on() {
             std::fs::write(quill.join("z.md"), writes.to_string())
         };
         assert!(matches!(
-            installer.apply_with(Goal::Install, &mut restless),
+            installer.install.apply_with(&installer.host, &mut restless),
             Err(InstallError::KeepsChanging(_))
         ));
         assert_eq!(contents(quill), ["first\n", "5"]);
@@ -117,13 +127,13 @@ fn what_a_crash_left_half_done_can_be_uninstalled() {
     with_installer(|installer, quill| {
         let mut crash = |path: &Path| if path.ends_with("z.md") { panic!("killed") } else { Ok(()) };
         assert!(
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(
-                || installer.apply_with(Goal::Install, &mut crash)
-            ))
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| installer
+                .install
+                .apply_with(&installer.host, &mut crash)))
             .is_err()
         );
         assert!(quill.join("skills").exists());
-        installer.apply(Goal::Uninstall).unwrap();
+        installer.uninstall.apply(&installer.host).unwrap();
         assert_eq!(contents(quill), ["first\n", "last\n"]);
     });
 }

@@ -67,8 +67,8 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
 }
 
 fn revoke(app: &App, names: &[String]) -> Result {
-    let homes = if names.is_empty() { app.located_homes() } else { app.named_homes(names)? };
-    let revoked = revoke_for(app, &homes)?;
+    let ids: Vec<&str> = app.named_homes(names)?.iter().map(|home| home.harness.id()).collect();
+    let revoked = revoke_for(app, |id| names.is_empty() || ids.contains(&id))?;
     app.out.report(&json!({ "revoked": revoked }), || match revoked.as_slice() {
         [] => app.out.line("There was no grant."),
         ids => ids
@@ -78,12 +78,12 @@ fn revoke(app: &App, names: &[String]) -> Result {
     Ok(())
 }
 
-/// Ends these harnesses' grants, and returns the ids of those that had one.
-pub(super) fn revoke_for<'a>(app: &App, homes: &[terret_base::Home<'a>]) -> Result<Vec<&'a str>> {
+/// Ends the grants of the harnesses that are chosen, and returns their ids.
+pub(super) fn revoke_for(app: &App, is_chosen: impl Fn(&str) -> bool) -> Result<Vec<String>> {
     let history = terret_history::History::open(&app.base, &app.host)?;
     let (capture, mut revoked) = (app.capture(&history)?, Vec::new());
-    for id in homes.iter().map(|home| home.harness.id()) {
-        revoked.extend(capture.revoke(id)?.then_some(id));
+    for id in capture.grants()?.into_iter().map(|grant| grant.harness).filter(|id| is_chosen(id)) {
+        revoked.extend(capture.revoke(&id)?.then_some(id));
     }
     Ok(revoked)
 }

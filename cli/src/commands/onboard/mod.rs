@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use terret_base::{Home, Setting};
 use terret_capture::Approval;
 use terret_history::{FoundProject, History, Place};
-use terret_install::{Goal, Installer};
+use terret_install::{Scope, Site};
 
 use super::capture::{Wish, review_and_start};
 use super::history::index;
@@ -67,8 +67,10 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
     choose_exclusions(app, &homes, &args.exclude, prompter.as_ref())?;
 
     heading(app, "Wiring")?;
-    let wiring = install::wiring(app, None)?;
-    let plan = Installer::new(&app.host, &app.base, &wiring, &homes).plan(Goal::Install)?;
+    let program = install::sites::program(app, None)?;
+    let sites = homes.iter().map(|home| Site::new(&app.base, home, Scope::User, &program));
+    let order = install::order(app, sites.collect(), None)?;
+    let plan = order.plan(&app.host)?;
     let wires = match &prompter {
         Some(prompter) if !plan.changes.is_empty() => {
             install::print_plan(app, &plan, Tense::Would)?;
@@ -81,21 +83,20 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
         _ => true,
     };
     if wires {
-        install::wire(app, &homes, &wiring)?;
+        install::wire(app, &homes, &order)?;
     }
 
     heading(app, "Index")?;
-    offer_capture(app, &mut index(app)?, &homes, prompter.as_ref())?;
+    let preparers: Vec<Home> =
+        homes.iter().filter(|home| home.harness.preparer().is_some()).cloned().collect();
+    offer_capture(app, &mut index(app)?, &preparers, prompter.as_ref())?;
     if wires {
-        install::next_steps(app, &homes, &wiring)?;
+        install::next_steps(app, &order)?;
     }
     out.blank()?;
     out.line("Try `terret search WORDS`, or in a project, `terret context QUESTION`.")?;
     if app.host.find_program("terret").is_none() {
-        out.line(format!(
-            "terret is not on your PATH. Agents start it as {}, so keep it there.",
-            wiring.program
-        ))?;
+        out.line(format!("terret is not on your PATH. Agents start it as {program}, so keep it there."))?;
     }
     Ok(())
 }
@@ -161,6 +162,9 @@ fn list_projects(app: &App, projects: Vec<FoundProject>) -> Result<Vec<PathBuf>>
 
 fn offer_capture(app: &App, history: &mut History, homes: &[Home], prompter: Option<&Prompter>) -> Result {
     let out = &app.out;
+    if homes.is_empty() {
+        return Ok(());
+    }
     heading(app, "Capture")?;
     if !app.capture(history)?.grants()?.is_empty() {
         return Ok(out.line(

@@ -35,6 +35,7 @@ pub(super) fn run(real: &App, prompter: Option<&Prompter>) -> Result {
     let app = &App {
         base: Base::resolve(&host, None)?,
         registry: real.registry.clone(),
+        added: Default::default(),
         out: Out::new(false, &host),
         host,
     };

@@ -98,6 +98,13 @@ impl History {
         Ok(refreshed)
     }
 
+    /// Whether the settings leave out the sessions that start in this folder.
+    pub fn excludes(&self, folder: &std::path::Path) -> Result<bool> {
+        let mut info = terret_core::SessionInfo::default();
+        info.cwd = Some(folder.to_string_lossy().into());
+        Ok(Exclusions::new(self.base.settings()?.excluded_folders(), &self.host).rule_for(&info).is_some())
+    }
+
     /// Says whether this has made further transcripts due.
     fn read_changed(
         &self,

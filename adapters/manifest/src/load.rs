@@ -1,0 +1,116 @@
+//! Reads manifests, and says what is wrong with one.
+
+use std::io::{self, Read as _};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use terret_core::edit::line_number;
+
+use crate::{Manifest, Origin};
+
+const SIZE_LIMIT: u64 = 256 << 10;
+
+/// Why a manifest cannot be used.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}{message}", line.map_or_else(String::new, |line| format!("line {line}: ")))]
+#[non_exhaustive]
+pub struct ManifestError {
+    /// Where, counting from 1.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl ManifestError {
+    fn new(cause: impl ToString) -> Self {
+        Self { line: None, message: cause.to_string() }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "u32")]
+pub(crate) struct Version;
+
+impl TryFrom<u32> for Version {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        (version == 1).then_some(Self).ok_or(format!("this terret reads version 1, not {version}"))
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Id(pub(crate) String);
+
+impl TryFrom<String> for Id {
+    type Error = String;
+
+    fn try_from(id: String) -> Result<Self, String> {
+        if !terret_core::is_valid_id(&id) {
+            return Err(format!(
+                "`{id}` is not up to 40 lower-case letters and digits, with `-` between words"
+            ));
+        }
+        Ok(Self(id))
+    }
+}
+
+impl Manifest {
+    /// A manifest from its TOML. An unknown key is an error: a misspelled one must not pass for none.
+    pub fn parse(text: &str) -> Result<Self, ManifestError> {
+        #[derive(Deserialize)]
+        struct Header {
+            #[serde(rename = "manifest")]
+            _version: Version,
+        }
+        // A later version's new keys are not the thing to report.
+        let parsed = toml_edit::de::from_str::<Self>(text)
+            .or_else(|error| toml_edit::de::from_str::<Header>(text).and(Err(error)));
+        parsed.map(|manifest| manifest.made_from(text)).map_err(|error| {
+            let line = error.span().filter(|span| span.end > 0).map(|span| line_number(text, span.start));
+            ManifestError { line, message: error.message().trim().to_owned() }
+        })
+    }
+
+    fn made_from(mut self, text: &str) -> Self {
+        self.sessions.iter_mut().for_each(|mapping| mapping.set_source(text));
+        self
+    }
+
+    /// A manifest from the same fields as JSON. Its `samples` start from this folder.
+    pub fn from_json(fields: &serde_json::Value, folder: &Path) -> Result<Self, ManifestError> {
+        let manifest = Self::deserialize(fields).map_err(ManifestError::new)?.made_from(&fields.to_string());
+        Ok(Self { origin: Origin::Folder(folder.to_owned()), ..manifest })
+    }
+
+    fn read(path: &Path) -> Result<Self, ManifestError> {
+        let read = || {
+            let (metadata, mut text) = (std::fs::metadata(path)?, String::new());
+            if !metadata.is_file() || metadata.len() > SIZE_LIMIT {
+                return Err(io::Error::other(format!(
+                    "it is not a file of at most {} KiB",
+                    SIZE_LIMIT >> 10
+                )));
+            }
+            std::fs::File::open(path)?.read_to_string(&mut text).map(|_| text)
+        };
+        let origin = Origin::Folder(path.parent().unwrap_or(path).to_owned());
+        Ok(Self { origin, ..Self::parse(&read().map_err(ManifestError::new)?)? })
+    }
+}
+
+/// Each `*.toml` in a folder, in the order of their names. A folder that is not there has none.
+pub fn in_folder(folder: &Path) -> Vec<(PathBuf, Result<Manifest, ManifestError>)> {
+    let entries = match std::fs::read_dir(folder) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Vec::new(),
+        Err(cause) => return vec![(folder.to_owned(), Err(ManifestError::new(cause)))],
+        Ok(entries) => entries.flatten(),
+    };
+    // Editors leave hidden lock and backup files.
+    let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut paths: Vec<PathBuf> = shown.map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")));
+    paths.sort();
+    paths.into_iter().map(|path| (path.clone(), Manifest::read(&path))).collect()
+}

@@ -1,0 +1,210 @@
+//! `base …`
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use terret_base::{Base, Stillness};
+use terret_install::{Order, Wired};
+
+use super::install::{Tense, print_plan, sites};
+use crate::app::App;
+use crate::error::{CliError, Result};
+use crate::output::{BOLD, DIM, Line, NAME, notice, quoted};
+use crate::prompt::Prompter;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Make a base
+    Create {
+        /// A name, or a folder
+        #[arg(value_name = "NAME|PATH")]
+        which: PathBuf,
+    },
+    /// List the bases, and where each is wired
+    List,
+    /// Give a base another name, in every harness too
+    Rename {
+        /// The base
+        #[arg(value_name = "NAME|PATH")]
+        which: PathBuf,
+        /// Its new name
+        name: String,
+    },
+    /// Take a base out of every harness, and delete its history and records
+    Remove {
+        /// The base
+        #[arg(value_name = "NAME|PATH")]
+        which: PathBuf,
+        /// Delete without asking
+        #[arg(long)]
+        approved: bool,
+        /// Only show what would go
+        #[arg(long, conflicts_with = "approved")]
+        dry_run: bool,
+    },
+}
+
+pub(crate) fn run(app: &App, command: &Command) -> Result {
+    match command {
+        Command::Create { which } => create(app, &Base::resolve(&app.host, Some(which))?),
+        Command::List => list(app),
+        Command::Rename { which, name } => rename(app, &existing(app, which)?, name),
+        Command::Remove { which, approved, dry_run } => {
+            remove(app, &existing(app, which)?, *approved, *dry_run)
+        }
+    }
+}
+
+fn existing(app: &App, which: &Path) -> Result<Base> {
+    let base = Some(Base::resolve(&app.host, Some(which))?).filter(Base::exists);
+    base.ok_or_else(|| {
+        CliError::new(format!("there is no base `{}`", which.display())).hint("`terret base list` shows them")
+    })
+}
+
+fn wiring_of(app: &App, base: &Base) -> Result<Vec<Wired>> {
+    Ok(terret_install::recorded(&app.host)?
+        .into_iter()
+        .filter(|wired| wired.site.base == base.path())
+        .collect())
+}
+
+fn hold_still(base: &Base) -> Result<Stillness> {
+    Ok(base.hold_still(|| notice("note", "waiting for another terret that is using the base"))?)
+}
+
+fn identity(base: &Base) -> Value {
+    json!({ "name": base.name(), "path": base.path(), "server": base.server_name() })
+}
+
+fn create(app: &App, base: &Base) -> Result {
+    base.check_name_is_free(&app.host)?;
+    let (is_new, out) = (!base.exists(), &app.out);
+    base.register(&app.host)?;
+    let mut report = identity(base);
+    report["created"] = is_new.into();
+    out.report(&report, || {
+        out.line(format!(
+            "{} the base {} in {}.",
+            if is_new { "Created" } else { "There already is" },
+            base.name(),
+            out.path(base.path())
+        ))?;
+        out.line(format!("`terret install --all --base {}` wires it as {}.", base.name(), base.server_name()))
+    })?;
+    Ok(())
+}
+
+fn list(app: &App) -> Result {
+    let (out, mut listed) = (&app.out, Vec::new());
+    for base in Base::all(&app.host)? {
+        let mut wired: Vec<String> =
+            wiring_of(app, &base)?.into_iter().map(|wired| wired.site.harness).collect();
+        wired.dedup();
+        let (bytes, is_current) =
+            (base.contents().iter().map(|(_, size)| size).sum::<u64>(), base == app.base);
+        if !out.wants_json() {
+            let line = Line::from(if is_current { "* " } else { "  " })
+                .styled(NAME, format!("{:<15} ", base.name()));
+            let state = if wired.is_empty() { "not wired".to_owned() } else { wired.join(", ") };
+            out.line(line.plain(out.path(base.path())).styled(DIM, format!("  {state}")))?;
+        }
+        let mut item = identity(&base);
+        (item["current"], item["bytes"], item["wired"]) = (is_current.into(), bytes.into(), wired.into());
+        listed.push(item);
+    }
+    let is_empty = listed.is_empty();
+    out.report(&json!({ "bases": listed }), || {
+        if is_empty {
+            out.line("There is no base yet. The default one is made on first use.")
+        } else {
+            Ok(())
+        }
+    })?;
+    Ok(())
+}
+
+fn rename(app: &App, base: &Base, name: &str) -> Result {
+    base.settings()?;
+    let (renamed, unwire) = (base.renamed(&app.host, name)?, wiring_of(app, base)?);
+    let moved = |wired: &Wired| {
+        let mut site = wired.site.clone();
+        (site.base, site.server) = (renamed.path().to_owned(), renamed.server_name());
+        sites::with_edits(app, site)
+    };
+    let order = Order {
+        wire: unwire.iter().filter(|wired| sites::still_stands(wired)).filter_map(moved).collect(),
+        unwire,
+    };
+    order.plan(&app.host)?;
+    let stillness = hold_still(base)?;
+    base.rename(&stillness, &renamed)?;
+    let plan = order
+        .apply(&app.host)
+        .or_else(|error| renamed.rename(&stillness, base).map_err(CliError::from).and(Err(error.into())))?;
+    renamed.register(&app.host)?;
+
+    let mut report = identity(&renamed);
+    report["changes"] = json!(plan.changes);
+    app.out.report(&report, || {
+        if !plan.changes.is_empty() {
+            print_plan(app, &plan, Tense::Done)?;
+            notice(
+                "note",
+                &format!("restart your agents; the server is now called {}", renamed.server_name()),
+            );
+        }
+        app.out.line(format!(
+            "The base {} is now {}, in {}.",
+            base.name(),
+            renamed.name(),
+            app.out.path(renamed.path())
+        ))
+    })?;
+    Ok(())
+}
+
+fn remove(app: &App, base: &Base, is_approved: bool, is_dry_run: bool) -> Result {
+    let (order, out) = (Order { wire: Vec::new(), unwire: wiring_of(app, base)? }, &app.out);
+    let (preview, contents) = (order.plan(&app.host)?, base.contents());
+    let report = |is_removed: bool| {
+        let mut report = identity(base);
+        report["files"] =
+            contents.iter().map(|(path, bytes)| json!({ "path": path, "bytes": bytes })).collect();
+        (report["changes"], report["removed"]) = (json!(preview.changes), is_removed.into());
+        report
+    };
+    if !is_approved {
+        out.report(&report(false), || {
+            if !preview.changes.is_empty() {
+                print_plan(app, &preview, Tense::Would)?;
+            }
+            for (path, bytes) in &contents {
+                out.line(Line::of(BOLD, "Would delete").plain(format!(" {} ({})", out.path(path), indicatif::HumanBytes(*bytes))))?;
+            }
+            out.line("Its records, and the sessions that your agents have since cleaned up, cannot be brought back.")
+        })?;
+    }
+    if is_dry_run {
+        return Ok(());
+    }
+    app.require_user("remove a base")?;
+    if !is_approved {
+        let hint = format!("`terret base remove {} --approved` deletes it", quoted(base.path()));
+        let prompter = Prompter::new(out).ok_or_else(|| {
+            CliError::usage("there is no terminal to ask at, so nothing was deleted").hint(hint)
+        })?;
+        if !prompter.confirm(&format!("Delete the base {}?", base.name()), false)? {
+            return Ok(out.line("Nothing was deleted.")?);
+        }
+    }
+    let stillness = hold_still(base)?;
+    order.apply(&app.host)?;
+    if !base.delete(stillness, &app.host)? {
+        notice(
+            "note",
+            &format!("{} stays, for the files in it that are not terret's", out.path(base.path())),
+        );
+    }
+    Ok(out.report(&report(true), || out.line(format!("Removed the base {}.", base.name())))?)
+}

@@ -1,0 +1,60 @@
+//! Entries that still start a server for a base that is gone.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use terret_base::Base;
+use terret_core::Finding;
+use terret_core::edit::Change;
+use terret_install::{Scope, Site};
+
+use super::Examination;
+use crate::app::App;
+use crate::commands::install::detected;
+use crate::error::Result;
+use crate::output::quoted;
+
+pub(super) fn check(app: &App, found: &mut Examination) -> Result {
+    let mut wired = terret_install::recorded(&app.host)?;
+    // An entry that was added by hand is in no record.
+    wired.extend(
+        detected(app)
+            .iter()
+            .map(|home| Site::new(&app.base, home, Scope::User, "").with_edits(&app.host, home.harness)),
+    );
+    for (harness, edit) in
+        wired.iter().flat_map(|wired| wired.edits.iter().map(|edit| (&wired.site.harness, edit)))
+    {
+        let Change::Entry(entry) = &edit.change else { continue };
+        let mut bases = BTreeSet::new();
+        collect_bases(&entry.format().read(&edit.path), &mut bases);
+        for path in
+            bases.iter().filter(|path| Base::resolve(&app.host, Some(path)).is_ok_and(|base| !base.exists()))
+        {
+            let message = format!(
+                "{} has an entry for the base in {}, which is gone",
+                app.out.path(&edit.path),
+                app.out.path(path)
+            );
+            let remedy = format!("run `terret uninstall --all --base {}`", quoted(path));
+            found.add(Some(harness), Finding::failure("leftover", message, remedy));
+        }
+    }
+    Ok(())
+}
+
+fn collect_bases(config: &Value, bases: &mut BTreeSet<PathBuf>) {
+    match config {
+        Value::Object(fields) => fields.values().for_each(|inner| collect_bases(inner, bases)),
+        Value::Array(items) => {
+            let named = items
+                .windows(3)
+                .filter(|run| run[0] == "mcp" && run[1] == "--base")
+                .filter_map(|run| run[2].as_str());
+            bases.extend(named.map(Path::new).filter(|path| path.is_absolute()).map(Into::into));
+            items.iter().for_each(|inner| collect_bases(inner, bases));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,221 @@
+//! `install` and `uninstall`.
+
+mod report;
+pub(crate) mod sites;
+
+use std::path::{Path, PathBuf};
+
+use terret_base::Home;
+use terret_core::edit::Change;
+use terret_core::{Harness, Launcher};
+use terret_install::{Order, Plan, Scope, Site, Wired};
+
+pub(super) use self::report::{Tense, next_steps, print_plan};
+use self::sites::Target;
+use crate::app::{App, block_on};
+use crate::error::{CliError, Result};
+use crate::output::notice;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  terret install --all --dry-run\n  terret install --target quill=~/.quill/mcp.json"
+)]
+pub(crate) struct InstallArgs {
+    #[command(flatten)]
+    selection: Selection,
+
+    /// The terret program that agents will start [default: this one]
+    #[arg(long, value_name = "PATH")]
+    executable: Option<PathBuf>,
+
+    /// Offer only the tools that change nothing. Later installs keep this
+    #[arg(long)]
+    read_only: bool,
+
+    /// Offer every tool again
+    #[arg(long, conflicts_with = "read_only")]
+    read_write: bool,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("which").required(true).multiple(true))]
+pub(crate) struct Selection {
+    /// The harnesses, found on this machine or not
+    #[arg(value_name = "HARNESS", group = "which")]
+    harnesses: Vec<String>,
+
+    /// Every harness on this machine, and every project and file that was wired
+    #[arg(long, group = "which", conflicts_with = "harnesses")]
+    all: bool,
+
+    /// Any file with an `mcpServers` object. `FILE:bare` leaves out the entry's `type`
+    #[arg(long = "target", value_name = "NAME=FILE", group = "which")]
+    targets: Vec<Target>,
+
+    /// This project's config in place of your own
+    #[arg(long, conflicts_with = "targets")]
+    project: bool,
+
+    /// Show the lines that would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Write nothing, and exit with 1 if anything would change
+    #[arg(long)]
+    check: bool,
+}
+
+impl Selection {
+    fn scope(&self, app: &App) -> Scope {
+        if self.project { Scope::Project(sites::project(app)) } else { Scope::User }
+    }
+
+    fn sites(&self, app: &App, homes: &[Home], program: &str) -> Result<Vec<Site>> {
+        let scope = self.scope(app);
+        let in_homes = homes.iter().map(|home| Ok(Site::new(&app.base, home, scope.clone(), program)));
+        in_homes.chain(self.targets.iter().map(|target| target.site(app, program))).collect()
+    }
+
+    fn preview(&self, app: &App, plan: &Plan) -> Result {
+        print_plan(app, plan, if self.dry_run { Tense::WouldWithDiff } else { Tense::Would })?;
+        if self.check && !plan.changes.is_empty() { Err(CliError::reported()) } else { Ok(()) }
+    }
+}
+
+pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
+    let (selection, program) = (&args.selection, sites::program(app, args.executable.as_deref())?);
+    let homes = if selection.all { detected(app) } else { app.named_homes(&selection.harnesses)? };
+    let mut chosen = selection.sites(app, &homes, &program)?;
+    if selection.all && !selection.project {
+        for Wired { site, .. } in sites::recorded(app)?.into_iter().filter(sites::still_stands) {
+            if !chosen.iter().any(|other| other.is_same_place(&site)) {
+                chosen.push(site);
+            }
+        }
+        chosen.iter_mut().for_each(|site| site.program.clone_from(&program));
+    }
+    let mut order = order(app, chosen, (args.read_only || args.read_write).then_some(args.read_only))?;
+    for Wired { site, .. } in order.wire.extract_if(.., |wired| wired.edits.is_empty()) {
+        let kind = if selection.project { "project config" } else { "config" };
+        let message = format!("terret knows no {kind} of {}", app.harness_name(&site.harness));
+        if !selection.all {
+            return Err(CliError::new(message)
+                .hint("`terret install --target NAME=FILE` wires any `mcpServers` file"));
+        }
+        notice("note", &message);
+    }
+    if order.wire.is_empty() {
+        let hint = "`terret harness list` shows where terret looked; name a harness to wire it anyway";
+        return Err(CliError::new("found no harness on this machine").hint(hint));
+    }
+    if !Path::new(&program).is_file() {
+        notice("warning", &format!("there is no program at `{program}` yet"));
+    }
+    if selection.dry_run || selection.check {
+        return selection.preview(app, &checked_plan(app, &order)?);
+    }
+    wire(app, &homes, &order)?;
+    if selection.project {
+        notice(
+            "note",
+            "the entry holds paths of this machine, so keep it out of commits; agents read it once you trust the project",
+        );
+    }
+    if !app.out.wants_json() {
+        next_steps(app, &order)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn uninstall(app: &App, selection: &Selection) -> Result {
+    let (recorded, scope) = (sites::recorded(app)?, selection.scope(app));
+    // A target's name, or the id of an adapter that is gone, is known from the record alone.
+    let is_only_recorded = |name: &&String| {
+        app.registry.find(name).is_none() && recorded.iter().any(|wired| wired.site.harness == **name)
+    };
+    let (mut ids, known): (Vec<&String>, Vec<&String>) =
+        selection.harnesses.iter().partition(is_only_recorded);
+    // A harness that is gone may have left its files, so `--all` does not ask what is detected.
+    let homes = if selection.all {
+        app.located_homes()
+    } else {
+        app.named_homes(&known.into_iter().cloned().collect::<Vec<_>>())?
+    };
+    let known_ids: Vec<String> = homes.iter().map(|home| home.harness.id().to_owned()).collect();
+    ids.extend(&known_ids);
+    let is_named = |id: &str| selection.all || ids.iter().any(|named| *named == id);
+
+    let (named, in_scope) =
+        (recorded.iter().filter(|wired| is_named(&wired.site.harness)), |wired: &Wired| {
+            match &wired.site.scope {
+                own @ Scope::Project(_) => *own == scope || (selection.all && !selection.project),
+                _ => !selection.project,
+            }
+        });
+    let (mut unwire, left): (Vec<Wired>, Vec<Wired>) = named.cloned().partition(in_scope);
+    let chosen = selection.sites(app, &homes, &sites::program(app, None)?)?;
+    unwire.extend(chosen.into_iter().filter_map(|site| sites::with_edits(app, site)));
+    let order = Order { wire: Vec::new(), unwire };
+    if selection.dry_run || selection.check {
+        return selection.preview(app, &order.plan(&app.host)?);
+    }
+    print_plan(app, &order.apply(&app.host)?, Tense::Done)?;
+    for Wired { site, .. } in left.iter().filter(|_| !selection.project) {
+        notice(
+            "note",
+            &format!("a project is still wired; run {}", sites::command_for(app, "uninstall", site)),
+        );
+    }
+    if app.base.exists() && !selection.project {
+        for id in super::capture::revoke_for(app, is_named)? {
+            notice("note", &format!("the grant for {} has ended", app.harness_name(&id)));
+        }
+        notice("note", &format!("history and records stay in {}", app.out.path(app.base.path())));
+    }
+    Ok(())
+}
+
+pub(super) fn detected(app: &App) -> Vec<Home<'_>> {
+    app.located_homes().into_iter().filter(Home::is_detected).collect()
+}
+
+/// The order to wire these sites. Unless `read_only` is given, each stays as it was.
+pub(super) fn order(app: &App, chosen: Vec<Site>, read_only: Option<bool>) -> Result<Order> {
+    let (recorded, mut order) = (sites::recorded(app)?, Order::default());
+    for mut site in chosen {
+        let was_read_only = recorded.iter().any(|old| old.site.is_same_place(&site) && old.site.read_only);
+        site.read_only = read_only.unwrap_or(was_read_only);
+        order.wire.extend(sites::probed(app, site)?);
+    }
+    Ok(order)
+}
+
+/// The plan, once each installed program has accepted the config that it would get.
+pub(super) fn checked_plan(app: &App, order: &Order) -> Result<Plan> {
+    app.base.settings()?;
+    app.base.check_name_is_free(&app.host)?;
+    let (plan, runner) = (order.plan(&app.host)?, app.runner());
+    for Wired { site, edits, .. } in &order.wire {
+        let Some(config) = sites::harness_of(app, site).and_then(Harness::config) else { continue };
+        for edit in edits.iter().filter(|edit| matches!(edit.change, Change::Entry(_))) {
+            let Some(rewrite) = plan.rewrite_of(edit) else { continue };
+            let launcher = Launcher::new(&app.host, &site.installation, &runner);
+            block_on(config.check(launcher, edit, rewrite.before, rewrite.after))?.map_err(|why| {
+                CliError::new(format!("cannot edit `{}`: {why}", edit.path.display())).hint(format!(
+                    "nothing was changed; `terret harness print {}` shows the entry",
+                    site.harness
+                ))
+            })?;
+        }
+    }
+    Ok(plan)
+}
+
+pub(super) fn wire(app: &App, homes: &[Home], order: &Order) -> Result {
+    // A refusal must leave nothing behind, and a base that cannot be used must not be wired.
+    checked_plan(app, order)?;
+    app.base.register(&app.host)?;
+    let plan = order.apply(&app.host)?;
+    app.base.remember_homes(&app.host, homes)?;
+    Ok(print_plan(app, &plan, Tense::Done)?)
+}

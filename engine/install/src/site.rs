@@ -1,0 +1,108 @@
+//! Where and how a base is wired.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use terret_base::{Base, Home};
+use terret_core::{Edit, Harness, Host, Installation, Wiring};
+
+/// Which of a harness's configs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Scope {
+    /// The user's own, with guidance and a skill.
+    User,
+    /// That of the project in this folder.
+    Project(PathBuf),
+    /// A file that the user named, for a harness that terret does not know.
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The entry has no `type`.
+        bare: bool,
+    },
+}
+
+/// One base in one config of one harness.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Site {
+    /// The base's folder.
+    pub base: PathBuf,
+    /// The server's name.
+    pub server: String,
+    /// The harness's id.
+    pub harness: String,
+    /// The copy of the harness, with what it was found to be able to do.
+    pub installation: Installation,
+    /// The config.
+    pub scope: Scope,
+    /// The absolute path of the terret that the harness starts.
+    pub program: String,
+    /// The server offers only the tools that change nothing.
+    pub read_only: bool,
+}
+
+/// A site with its edits.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Wired {
+    /// The site.
+    pub site: Site,
+    /// The edits.
+    pub edits: Vec<Edit>,
+}
+
+impl Site {
+    /// A base in this home, with every tool.
+    pub fn new(base: &Base, home: &Home, scope: Scope, program: &str) -> Self {
+        Self {
+            base: base.path().to_owned(),
+            server: base.server_name(),
+            harness: home.harness.id().to_owned(),
+            installation: home.installation.clone(),
+            scope,
+            program: program.to_owned(),
+            read_only: false,
+        }
+    }
+
+    /// Whether one is a version of the other. A harness can be wired in several homes.
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        let is_same_config = match (&self.scope, &other.scope) {
+            (Scope::User, Scope::User) => self.installation.home == other.installation.home,
+            (Scope::File { path, .. }, Scope::File { path: other, .. }) => path == other,
+            (own, other) => own == other,
+        };
+        is_same_config && (&self.base, &self.harness) == (&other.base, &other.harness)
+    }
+
+    /// Its server, guidance and skill. The texts name no harness, since one file can serve several.
+    pub fn wiring(&self) -> Wiring {
+        let (mut wiring, name) = (Wiring::default(), &self.server);
+        wiring.name = name.clone();
+        wiring.program = self.program.clone();
+        // Harnesses start servers with a cleared environment, so the base cannot be left to a default.
+        wiring.signature = vec!["mcp".into(), "--base".into(), self.base.to_string_lossy().into()];
+        wiring.args =
+            wiring.signature.iter().cloned().chain(self.read_only.then(|| "--read-only".into())).collect();
+        wiring.guidance = include_str!("guidance.md").replace("{server}", name);
+        // Some harnesses show the model only a skill's name, so the name says when to use it.
+        wiring.skill_name = format!("{name}-recall-past-work");
+        wiring.skill =
+            include_str!("skill.md").replace("{server}", name).replace("{skill}", &wiring.skill_name);
+        wiring
+    }
+
+    /// Asks the adapter for the edits, as things stand now.
+    pub fn with_edits(self, host: &Host, harness: &dyn Harness) -> Wired {
+        let (installation, wiring) = (&self.installation, self.wiring());
+        let edits = harness.config().map(|config| match &self.scope {
+            Scope::Project(folder) => config.project_edits(folder, installation, &wiring),
+            Scope::User | Scope::File { .. } => config.edits(host, installation, &wiring),
+        });
+        Wired { edits: edits.unwrap_or_default(), site: self }
+    }
+}
