@@ -88,7 +88,7 @@ impl From<terret_base::Error> for CliError {
             Error::Settings { .. } => Self::new(error).hint("mend that line, and run the command again"),
             Error::NotUnicode(_) => Self::new(error).hint("use a path that is"),
             _ => Self::new(error)
-                .hint("check that the base's disk is writable and has space; move a damaged database aside"),
+                .hint("check that the base's disk is writable and has space; `terret doctor` finds a damaged database"),
         }
     }
 }

@@ -6,9 +6,10 @@
 )]
 
 mod live;
+mod new_adapter;
 mod release_check;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
@@ -22,6 +23,16 @@ enum Chore {
         /// Only the tests whose names contain this
         filter: Option<String>,
     },
+    /// Scaffold an adapter crate that compiles and passes the conformance suite
+    NewAdapter {
+        /// The harness's id, such as `my-agent`
+        name: String,
+        /// Make it here, as a crate of its own [default: adapters/NAME, in this workspace]
+        #[arg(long)]
+        dir: Option<PathBuf>,
+    },
+    /// Write the parts of the docs that are generated
+    Docs,
     /// Run what is too slow for every change: install a release build, and run the main job with it
     ReleaseCheck,
 }
@@ -29,6 +40,12 @@ enum Chore {
 fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Live { filter } => live::run(filter.as_deref(), None),
+        Chore::NewAdapter { name, dir } => new_adapter::run(&name, dir.as_deref()),
+        Chore::Docs => run_to_end(
+            cargo()
+                .args(["test", "--workspace", "--test", "it", "support_table"])
+                .env("TERRET_WRITE_DOCS", "1"),
+        ),
         Chore::ReleaseCheck => release_check::run(),
     }
 }

@@ -15,7 +15,9 @@ fn is_allowed(from: &str, to: &str, is_for_tests: bool) -> bool {
         _ if from == "engine/model" => to == "engine/redact",
         // A program declares itself with a manifest's fields.
         _ if (from, to) == ("adapters/external", "adapters/manifest") => true,
-        ("adapters" | "fixtures", "core") | ("engine" | "mcp", "core" | "engine") => true,
+        ("adapters" | "examples" | "fixtures" | "xtask", "core") | ("engine" | "mcp", "core" | "engine") => {
+            true
+        }
         ("cli", "core" | "engine" | "mcp" | "adapters") => true,
         _ => false,
     }
@@ -34,6 +36,8 @@ fn no_crate_depends_against_the_arrows() {
         let from = folder(Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap());
         for dependency in package["dependencies"].as_array().unwrap() {
             let to = dependency["path"].as_str().map(|path| folder(path.as_ref()));
+            // An outside adapter's own program is all of terret, and is optional.
+            let to = to.filter(|to| to != "cli" || dependency["optional"] != true);
             arrows.extend(to.map(|to| (from.clone(), to, dependency["kind"] == "dev")));
         }
     }

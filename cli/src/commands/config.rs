@@ -37,11 +37,16 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
     let report = json!({
         "history": { "exclude": settings.excluded_folders() },
         "recall": { "acrossProjects": settings.recalls_across_projects() },
+        "homes": settings.extra_homes(),
     });
     out.report(&report, || {
         out.line(Line::of(DIM, format!("# {}", out.path(&app.base.settings_path()))))?;
         out.line(format!("history.exclude = {:?}", settings.excluded_folders()))?;
-        out.line(format!("recall.across_projects = {}", settings.recalls_across_projects()))
+        out.line(format!("recall.across_projects = {}", settings.recalls_across_projects()))?;
+        settings
+            .extra_homes()
+            .iter()
+            .try_for_each(|(name, folders)| out.line(format!("homes.{name} = {folders:?}")))
     })?;
     Ok(())
 }

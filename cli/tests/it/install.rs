@@ -236,8 +236,7 @@ fn moved_homes_and_named_bases_are_honoured() {
         home.stable(&state["mcpServers"]["terret-work"]["args"].to_string()),
         r#"["mcp","--base","[DATA]/work"]"#
     );
-    home.terret(&["install", "codex", "--base", "./elsewhere/work"])
-        .fails(1, "`mcp_servers.terret-work` exists");
+    home.terret(&["install", "codex", "--base", "./elsewhere/work"]).fails(1, "the name `work` is held by");
 
     // The journal knows where they were, whatever the shell says now.
     home.unset("CODEX_HOME");
@@ -272,7 +271,7 @@ fn install_waits_for_the_harnesses_lock_and_takes_over_an_abandoned_one() {
 fn all_takes_only_detected_harnesses_and_a_missing_choice_is_wrong_usage() {
     let home = home();
     home.terret(&["install", "--all"]).fails(1, "found no harness");
-    home.terret(&["install"]).fails(2, "<HARNESS|--all>");
+    home.terret(&["install"]).fails(2, "<HARNESS|--all|");
     home.terret(&["install", "vim"]).fails(2, "choose from codex, claude-code");
     home.write(".codex/config.toml", "");
     assert_eq!(each(&home.json(&["install", "--all"])["changes"], "harness"), ["codex"; 3]);

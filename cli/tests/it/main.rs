@@ -2,6 +2,7 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "tests fail by panicking")]
 
+mod bases;
 mod capture;
 mod capture_by_hand;
 mod capture_faults;
@@ -12,6 +13,7 @@ mod cursor_capture;
 mod cursor_config;
 mod cursor_editor;
 mod cursor_sessions;
+mod doctor;
 mod gemini_sessions;
 mod gemini_setup;
 mod history;
@@ -20,15 +22,19 @@ mod kiro_capture;
 mod kiro_config;
 mod kiro_old_sessions;
 mod kiro_sessions;
+mod manifests;
 mod memory;
 mod onboard;
 mod opencode_sessions;
 mod opencode_store;
 mod pi_sessions;
 mod pi_setup;
+mod program_adapters;
 mod recall;
+mod scopes;
 mod search;
 mod store;
+mod support_table;
 mod undated;
 
 use serde_json::Value;

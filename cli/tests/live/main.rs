@@ -4,9 +4,11 @@
 
 mod canaries;
 mod drivers;
+mod every_harness;
 mod gemini;
 mod isolation;
 mod main_job;
+mod manifests;
 mod obstacles;
 mod pi;
 mod world;

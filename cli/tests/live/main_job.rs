@@ -128,13 +128,3 @@ fn a_harness_is_not_given_its_own_earlier_turns() {
         );
     }
 }
-
-#[test]
-#[ignore = "needs the real harnesses: cargo xtask live"]
-fn versions_are_probed_without_touching_the_home() {
-    let world = World::new(|_| ModelReply::Fail(500));
-    let before = world.home.tree("");
-    let list = world.home.json(&["harness", "list"]);
-    assert_eq!([&list["harnesses"][0]["version"], &list["harnesses"][1]["version"]], ["0.177.3", "2.1.358"]);
-    assert_eq!(world.home.tree(""), before);
-}

@@ -109,7 +109,7 @@ impl Base {
                 let is_named = registry.find(name).is_some_and(|named| named.id() == harness.id());
                 for folder in folders.iter().filter(|_| is_named || name == "all") {
                     // A relative path must not depend on where a command is run.
-                    let folder = host.clone().with_cwd(self.path()).absolute(folder);
+                    let folder = host.clone().with_cwd(host.home()).absolute(folder);
                     let extra =
                         in_users_home(harness, &folder).or(is_named.then(|| Installation::at(folder)));
                     known.extend(extra.filter(|extra| known.iter().all(|old| old.home != extra.home)));

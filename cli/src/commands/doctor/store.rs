@@ -93,9 +93,9 @@ fn extra_homes(app: &App, found: &mut Examination) -> Result {
                 ),
             );
         }
-        let from_base = app.host.clone().with_cwd(app.base.path());
+        let from_home = app.host.clone().with_cwd(app.host.home());
         for folder in
-            folders.iter().map(|folder| from_base.absolute(folder)).filter(|folder| !folder.is_dir())
+            folders.iter().map(|folder| from_home.absolute(folder)).filter(|folder| !folder.is_dir())
         {
             found.add(
                 None,

@@ -68,16 +68,16 @@ fn versions(app: &App, homes: &[Home]) -> Vec<Option<String>> {
 }
 
 fn capabilities(app: &App, home: &Home) -> Vec<&'static str> {
-    let edits = |scope| Site::new(&app.base, home, scope, "terret").with_edits(&app.host, home.harness).edits;
-    let for_user = edits(Scope::User);
-    let writes = |part: Part| for_user.iter().any(|edit| part.matches(&edit.change));
+    let wired = |scope| Site::new(&app.base, home, scope, "terret").with_edits(&app.host, home.harness);
+    let for_user = wired(Scope::User);
+    let writes = |part| for_user.edits.iter().any(|edit| Part::of(edit, &for_user.site.wiring()) == part);
     let all = [
         ("sessions", home.harness.sessions().is_some()),
         ("prepare", home.harness.preparer().is_some()),
         ("mcp", writes(Part::Entry)),
         ("guidance", writes(Part::Guidance)),
         ("skill", writes(Part::Skill)),
-        ("project", !edits(Scope::Project(app.host.cwd().to_owned())).is_empty()),
+        ("project", !wired(Scope::Project(app.host.cwd().to_owned())).edits.is_empty()),
     ];
     all.into_iter().filter_map(|(name, has)| has.then_some(name)).collect()
 }

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use terret_base::Home;
 use terret_core::edit::{Change, Traces};
+use terret_core::{Edit, Wiring};
 use terret_install::{Scope, Site};
 
 use crate::adapters::GENERIC;
@@ -29,7 +30,7 @@ pub(crate) struct Args {
     read_only: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Part {
     /// The MCP server's entry
     Entry,
@@ -46,14 +47,14 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     let program = sites::program(app, args.executable.as_deref())?;
     let mut site = Site::new(&app.base, &Home::locate(harness, &app.host), Scope::User, &program);
     site.read_only = args.read_only;
+    let wiring = site.wiring();
     let edits = if is_generic {
-        let wiring = site.wiring();
         let texts = vec![wiring.guidance_in(PathBuf::new()), wiring.skill_in(PathBuf::new())];
         [site.with_edits(&app.host, harness).edits, texts].concat()
     } else {
         sites::probed(app, site)?.map(|wired| wired.edits).unwrap_or_default()
     };
-    let edit = edits.into_iter().find(|edit| args.part.matches(&edit.change));
+    let edit = edits.into_iter().find(|edit| Part::of(edit, &wiring) == args.part);
     let edit = edit.ok_or_else(|| CliError::new(format!("{} has no place for that", harness.name())))?;
     let text = edit.change.apply("", &mut Traces::default()).map_err(CliError::new)?;
     let path = Some(&edit.path).filter(|_| !is_generic);
@@ -68,12 +69,11 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
 }
 
 impl Part {
-    pub(super) fn matches(self, change: &Change) -> bool {
-        matches!(
-            (self, change),
-            (Self::Entry, Change::Entry(_))
-                | (Self::Guidance, Change::Block { .. })
-                | (Self::Skill, Change::Document { .. })
-        )
+    pub(super) fn of(edit: &Edit, wiring: &Wiring) -> Self {
+        match &edit.change {
+            Change::Entry(_) => Self::Entry,
+            Change::Document { text } if *text == wiring.skill => Self::Skill,
+            _ => Self::Guidance,
+        }
     }
 }

@@ -2,8 +2,10 @@
 
 pub(crate) mod claude_code;
 pub(crate) mod codex;
+pub(crate) mod copilot;
 pub(crate) mod gemini;
 pub(crate) mod pi;
+pub(crate) mod qwen_code;
 
 use terret_fixtures::Run;
 
