@@ -6,6 +6,7 @@ mod tools;
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
@@ -26,7 +27,10 @@ const INSTRUCTIONS: &str = "Work memory shared by the user's coding agents. Befo
 
 /// Serves on stdin and stdout until the client closes its end. Stdout carries nothing else.
 pub async fn serve_stdio(base: Base, host: Host, registry: Arc<Registry>) -> io::Result<()> {
-    match (Server { had_base: base.exists(), base, host, registry }).serve(rmcp::transport::stdio()).await {
+    match (Server { had_base: Arc::new(base.exists().into()), base, host, registry })
+        .serve(rmcp::transport::stdio())
+        .await
+    {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         // The error would repeat what the client sent.
@@ -37,7 +41,7 @@ pub async fn serve_stdio(base: Base, host: Host, registry: Arc<Registry>) -> io:
 #[derive(Clone)]
 struct Server {
     base: Base,
-    had_base: bool,
+    had_base: Arc<AtomicBool>,
     host: Host,
     registry: Arc<Registry>,
 }
@@ -70,7 +74,7 @@ impl ServerHandler for Server {
             Some(Ok(call)) => call,
         };
         // Answering would make the base anew, without the user's exclusions.
-        if self.had_base && !self.base.exists() {
+        if self.had_base.load(Ordering::Relaxed) && !self.base.exists() {
             return Ok(failed(
                 "terret cannot answer: its base was removed or renamed; restart this agent".into(),
             ));
@@ -81,6 +85,7 @@ impl ServerHandler for Server {
         };
         let (server, meta) = (self.clone(), context.meta.0.0.clone());
         let answer = tokio::task::spawn_blocking(move || server.answer(&call, &folder, &meta)).await;
+        self.had_base.fetch_or(self.base.exists(), Ordering::Relaxed);
         Ok(match answer {
             Ok(Ok(result)) => result.into(),
             Ok(Err(error)) => failed(format!("terret cannot answer: {error}")),

@@ -86,7 +86,6 @@ impl Base {
 
     /// Waits until no other terret indexes or captures here.
     pub fn hold_still(&self, on_wait: impl Fn()) -> Result<Stillness> {
-        // In the order in which a sync takes them.
         let capture = Lock::take(&self.file("capture.lock")?, &on_wait)?;
         Ok(Stillness { _locks: [capture, Lock::take(&self.file("history.lock")?, &on_wait)?] })
     }

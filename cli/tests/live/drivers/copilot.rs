@@ -6,7 +6,9 @@ pub(crate) static DRIVER: Driver = Driver {
     program: "copilot",
     key: "made-up-for-copilot",
     set_up,
-    converse: |world, prompt| world.run(DRIVER.harness, &["--allow-all-tools", "-s", "-p", prompt], ""),
+    converse: |world, prompt| {
+        world.run(DRIVER.harness, &["--allow-all-tools", "--allow-all-paths", "-s", "-p", prompt], "")
+    },
     has_server: |world| {
         world.run(DRIVER.harness, &["mcp", "list", "--json"], "").success().stdout.contains("--base")
     },
