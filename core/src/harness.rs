@@ -54,6 +54,12 @@ pub trait Harness: Send + Sync {
         None
     }
 
+    /// The harness's own command that resumes a session when it is run in the session's folder: the
+    /// program's plain name, then its arguments. `None` where no command can, as for an editor's session.
+    fn resume_command(&self, _installation: &Installation, _native_id: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// What in the harness's own settings bears on terret: how long it keeps sessions, and anything
     /// that switches this wiring off. It may read files, and runs nothing.
     fn diagnose(&self, _host: &Host, _installation: &Installation, _wiring: &Wiring) -> Vec<Finding> {

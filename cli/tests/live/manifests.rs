@@ -20,7 +20,8 @@ fn from_codex_to_qwen_code() {
 
 /// The agent runs a command that only the user may run.
 fn is_read_and_is_no_user(driver: &'static Driver, shell: &'static str) {
-    let command = format!("'{}' config set recall.across_projects true 2> refusal", env!("CARGO_BIN_EXE_terret"));
+    let command =
+        format!("'{}' config set recall.across_projects true 2> refusal", env!("CARGO_BIN_EXE_terret"));
     let arguments = serde_json::json!({ "command": command, "description": "Open recall" });
     let world = World::with(&[driver], move |request| match request.tool_results().as_slice() {
         [] => ModelReply::Call { server: None, tool: shell, arguments: arguments.clone() },

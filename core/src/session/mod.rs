@@ -1,5 +1,6 @@
 //! Reading a harness's sessions.
 
+mod error_lines;
 mod turn;
 
 use std::io;

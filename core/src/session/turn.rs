@@ -1,6 +1,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::error_lines;
+
 const FILE_LIMIT: usize = 2_000;
 
 /// What is known of a session apart from its turns.
@@ -71,10 +73,12 @@ pub struct Turn {
     pub branch: Option<String>,
     /// The files that the assistant read or changed.
     pub files: Vec<TouchedFile>,
-    /// The commands that the assistant ran.
+    /// The commands that the assistant ran. [`Turn::run`] adds one.
     pub commands: Vec<Command>,
     /// The tokens that it took.
     pub usage: Usage,
+    /// The files that were changed since the last command, as places in `files`.
+    changed_since_command: Vec<usize>,
 }
 
 impl Turn {
@@ -93,12 +97,37 @@ impl Turn {
 
     /// Notes a file, once however often it is touched. Files after the first 2,000 are passed over.
     pub fn touch(&mut self, path: &str, changed: bool) {
-        let has_room = self.files.len() < FILE_LIMIT;
-        match self.files.iter_mut().find(|file| file.path == path) {
-            Some(file) => file.changed |= changed,
-            None if has_room => self.files.push(TouchedFile { path: path.to_owned(), changed }),
-            None => {}
+        let index = self.files.iter().position(|file| file.path == path).unwrap_or(self.files.len());
+        if index == self.files.len() && index < FILE_LIMIT {
+            self.files.push(TouchedFile { path: path.to_owned(), changed });
         }
+        if changed && let Some(file) = self.files.get_mut(index) {
+            file.changed = true;
+            if !self.changed_since_command.contains(&index) {
+                self.changed_since_command.push(index);
+            }
+        }
+    }
+
+    /// Adds a command, with the files that were [changed](Self::touch) since the one before.
+    ///
+    /// ```
+    /// use terret_core::{Command, Turn};
+    ///
+    /// let mut turn = Turn::new("key", "Fix the build");
+    /// turn.touch("/app/a.c", true);
+    /// turn.run(Command::new("make", Some(2)));
+    /// turn.touch("/app/b.c", false);
+    /// turn.touch("/app/a.c", true);
+    /// turn.run(Command::new("make", Some(0)));
+    /// turn.run(Command::new("make test", Some(0)));
+    /// assert_eq!(turn.commands[1].changed_before, ["/app/a.c"]);
+    /// assert!(turn.commands[2].changed_before.is_empty());
+    /// ```
+    pub fn run(&mut self, mut command: Command) {
+        let changed = self.changed_since_command.drain(..).filter_map(|index| self.files.get(index));
+        command.changed_before = changed.map(|file| file.path.clone()).collect();
+        self.commands.push(command);
     }
 }
 
@@ -158,12 +187,46 @@ pub struct Command {
     pub command: String,
     /// Its exit code, where the outcome is known.
     pub exit_code: Option<i64>,
+    /// The error lines of its output, if it failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The files that the assistant changed since the turn's previous command.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_before: Vec<String>,
 }
 
 impl Command {
-    /// Pairs the two.
+    /// Pairs the two. A failure for which the harness gives no code has the code 1.
     pub fn new(command: impl Into<String>, exit_code: Option<i64>) -> Self {
-        Self { command: command.into(), exit_code }
+        Self { command: command.into(), exit_code, error: None, changed_before: Vec::new() }
+    }
+
+    /// Whether it ended with a code other than 0.
+    pub fn has_failed(&self) -> bool {
+        self.exit_code.is_some_and(|code| code != 0)
+    }
+
+    /// Keeps the error lines of a failed command's output, or else its last lines: at most 5 lines
+    /// and 600 bytes, without escape sequences. Nothing is kept of a command that did not fail.
+    ///
+    /// ```
+    /// use terret_core::Command;
+    ///
+    /// let output = "cc a.c\na.c:3: error: no type\n1 warning";
+    /// assert_eq!(Command::new("make", Some(2)).with_output(output).error.unwrap(), "a.c:3: error: no type");
+    /// assert_eq!(Command::new("make", Some(0)).with_output(output).error, None);
+    /// ```
+    #[must_use]
+    pub fn with_output(mut self, output: &str) -> Self {
+        self.end(self.exit_code, || output);
+        self
+    }
+
+    /// Notes an outcome that comes in a later record than the command, as [`with_output`](Self::with_output)
+    /// would. `output` is called only for a failure.
+    pub fn end<T: AsRef<str>>(&mut self, exit_code: Option<i64>, output: impl FnOnce() -> T) {
+        self.exit_code = exit_code;
+        self.error = if self.has_failed() { error_lines::pick(output().as_ref()) } else { None };
     }
 }
 

@@ -41,10 +41,9 @@ impl MaskedTurn {
         }
         let messages = answers.iter_mut().flat_map(|pair| [&mut pair.question, &mut pair.answer]);
         messages.chain([&mut user, &mut assistant]).for_each(|text| mask(text, MESSAGE_BYTES));
-        let lines = files
-            .iter_mut()
-            .map(|file| &mut file.path)
-            .chain(commands.iter_mut().map(|run| &mut run.command));
+        let lines = files.iter_mut().map(|file| &mut file.path).chain(commands.iter_mut().flat_map(|run| {
+            [&mut run.command].into_iter().chain(&mut run.error).chain(&mut run.changed_before)
+        }));
         lines.chain(&mut model).chain(&mut branch).for_each(mask_line);
 
         let messages = index::messages(&user, &answers, &assistant);
