@@ -35,6 +35,7 @@ mod harness;
 mod host;
 mod installation;
 pub mod jsonl;
+pub mod native_id;
 mod prepare;
 mod runner;
 mod samples;

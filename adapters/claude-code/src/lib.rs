@@ -9,7 +9,7 @@ mod transcript;
 use serde_json::{Map, Value};
 use terret_core::{
     ConfigWriter, Finding, Harness, Host, Installation, Preparer, Samples, SessionSource, Verification,
-    Wiring,
+    Wiring, native_id,
 };
 
 const PROGRAM: &str = "claude";
@@ -54,6 +54,10 @@ impl Harness for ClaudeCode {
             running["sessionId"].as_str().map(String::from)
         };
         current().or_else(|| Some(at_launch.to_owned()))
+    }
+
+    fn resume_command(&self, _: &Installation, id: &str) -> Option<Vec<String>> {
+        native_id::command(&[PROGRAM, "--resume", "{id}"], id)
     }
 
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
     ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
-    Verification, Wiring,
+    Verification, Wiring, native_id,
 };
 
 const PROGRAM: &str = "codex";
@@ -50,6 +50,10 @@ impl Harness for Codex {
 
     fn calling_session(&self, _: &Host, meta: &Map<String, Value>) -> Option<String> {
         meta.get("threadId")?.as_str().map(Into::into)
+    }
+
+    fn resume_command(&self, _: &Installation, id: &str) -> Option<Vec<String>> {
+        native_id::command(&[PROGRAM, "resume", "{id}"], id)
     }
 
     fn diagnose(&self, _: &Host, _: &Installation, _: &Wiring) -> Vec<Finding> {

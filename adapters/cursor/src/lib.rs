@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
     ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
-    Verification, Wiring,
+    Verification, Wiring, native_id,
 };
 
 const PROGRAM: &str = "cursor-agent";
@@ -51,6 +51,12 @@ impl Harness for Cursor {
 
     fn calling_session(&self, host: &Host, _: &Map<String, Value>) -> Option<String> {
         host.variable("CURSOR_CONVERSATION_ID")?.to_str().map(Into::into)
+    }
+
+    fn resume_command(&self, installation: &Installation, id: &str) -> Option<Vec<String>> {
+        let name = installation.program.as_deref().and_then(|program| program.file_stem()?.to_str());
+        native_id::command(&[name.unwrap_or(PROGRAM), "--resume", "{id}"], id)
+            .filter(|_| sessions::is_cli_chat(installation, id))
     }
 
     fn diagnose(&self, _: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {

@@ -80,6 +80,10 @@ impl Harness for External {
         self.declaration.manifest.is_inside(host)
     }
 
+    fn resume_command(&self, installation: &Installation, id: &str) -> Option<Vec<String>> {
+        self.declaration.manifest.resume_command(installation, id)
+    }
+
     fn samples(&self) -> Option<Samples> {
         self.declaration.manifest.samples()
     }

@@ -80,6 +80,7 @@ struct TurnDetails {
 struct CommandLine {
     command: String,
     exit_code: Option<i64>,
+    output: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -112,8 +113,11 @@ impl From<TurnLine> for Turn {
         (turn.at, turn.reported_at, turn.model, turn.usage) =
             (rest.at, rest.reported_at, rest.model, rest.usage.into());
         turn.lineage = if rest.copied { Lineage::Copied } else { Lineage::Own };
-        turn.commands =
-            rest.commands.into_iter().map(|line| Command::new(line.command, line.exit_code)).collect();
+        for line in rest.commands {
+            turn.run(
+                Command::new(line.command, line.exit_code).with_output(&line.output.unwrap_or_default()),
+            );
+        }
         rest.files_read.iter().for_each(|path| turn.touch(path, false));
         rest.files_changed.iter().for_each(|path| turn.touch(path, true));
         turn

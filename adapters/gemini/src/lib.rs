@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 use terret_core::{
     ConfigWriter, Finding, Harness, Host, Installation, Platform, Preparer, Runner, Samples, SessionSource,
-    Verification, Wiring,
+    Verification, Wiring, native_id,
 };
 
 const PROGRAM: &str = "gemini";
@@ -77,6 +77,12 @@ impl Harness for Gemini {
 
     fn is_inside(&self, host: &Host) -> bool {
         host.variable("GEMINI_CLI").is_some()
+    }
+
+    fn resume_command(&self, _: &Installation, id: &str) -> Option<Vec<String>> {
+        // These would name a place in the list of sessions.
+        let id = native_id::unqualified(id).filter(|id| *id != "latest" && id.parse::<u64>().is_err())?;
+        native_id::command(&[PROGRAM, "--resume", "{id}"], id)
     }
 
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {

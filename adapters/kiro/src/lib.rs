@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
     ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
-    Verification, Wiring,
+    Verification, Wiring, native_id,
 };
 
 /// Never `kiro`, which opens the editor.
@@ -57,6 +57,11 @@ impl Harness for Kiro {
 
     fn calling_session(&self, host: &Host, _: &Map<String, Value>) -> Option<String> {
         host.variable(SESSION_VARIABLE)?.to_str().map(Into::into)
+    }
+
+    fn resume_command(&self, installation: &Installation, id: &str) -> Option<Vec<String>> {
+        let engine = sessions::engine(installation, id)?;
+        native_id::command(&[PROGRAM, "chat", "--agent-engine", engine, "--resume-id", "{id}"], id)
     }
 
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {

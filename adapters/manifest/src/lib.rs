@@ -51,6 +51,9 @@ pub struct Manifest {
     /// Variables that the harness sets for its agent's commands.
     #[serde(default)]
     inside: Vec<String>,
+    /// The command that resumes the session `{id}`.
+    #[serde(default)]
+    resume: Vec<String>,
     mcp: Option<config::Server>,
     guidance: Option<config::Guidance>,
     skill: Option<config::Skill>,
@@ -130,6 +133,10 @@ impl Harness for Manifest {
 
     fn is_inside(&self, host: &Host) -> bool {
         self.inside.iter().any(|name| host.variable(name).is_some())
+    }
+
+    fn resume_command(&self, _: &Installation, id: &str) -> Option<Vec<String>> {
+        terret_core::native_id::command(&self.resume, id)
     }
 
     fn samples(&self) -> Option<Samples> {

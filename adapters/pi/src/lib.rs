@@ -13,7 +13,7 @@ use serde_json::Value;
 use terret_core::edit::Format;
 use terret_core::{
     ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
-    Verification, Wiring,
+    Verification, Wiring, native_id,
 };
 
 const PROGRAM: &str = "pi";
@@ -65,6 +65,10 @@ impl Harness for Pi {
 
     fn is_inside(&self, host: &Host) -> bool {
         host.variable("PI_CODING_AGENT").is_some()
+    }
+
+    fn resume_command(&self, _: &Installation, id: &str) -> Option<Vec<String>> {
+        native_id::command(&[PROGRAM, "--session", "{id}"], native_id::unqualified(id)?)
     }
 
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {

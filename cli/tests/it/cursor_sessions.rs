@@ -205,7 +205,7 @@ fn an_open_chat_gives_its_time_commands_files_and_answers() {
     );
     let turn = &export(&home)[0]["turns"][0];
     assert_eq!([&turn["at"], &turn["assistant"]], ["2026-11-23T15:21:00Z", "Done"]);
-    assert_eq!(turn["commands"], json!([{ "command": "make", "exitCode": 2 }]));
+    assert_eq!(turn["commands"], json!([{ "command": "make", "exitCode": 2, "error": "failed" }]));
     assert_eq!(turn["files"], json!([{ "path": "/src/db.rs", "changed": true }]));
     assert_eq!(each(&turn["answers"], "answer"), ["Postgres, version 17", "5433"]);
     assert_eq!(home.files_holding(home.data(), "SECRET-KEY"), [""; 0]);

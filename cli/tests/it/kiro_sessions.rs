@@ -98,7 +98,7 @@ fn v3_is_read_from_its_last_turn_which_can_start_again() {
     home.append(V3_LOG, lines(&[call.clone(), call, result, delete, said("c"), ended("end_turn")]));
     let turn = &export(&home)[0]["turns"][1];
     assert_eq!([&turn["assistant"], &turn["at"]], ["c", "2026-11-25T14:00:00Z"]);
-    assert_eq!(turn["commands"], json!([{ "command": "make", "exitCode": 2 }]));
+    assert_eq!(turn["commands"], json!([{ "command": "make", "exitCode": 2, "error": "Exit Code: 0\nno" }]));
     assert_eq!(turn["files"], json!([{ "path": "/src/a", "changed": true }]));
 }
 

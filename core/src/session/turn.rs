@@ -109,6 +109,28 @@ impl Turn {
         }
     }
 
+    /// The same for a path that may start at `folder`. Both may be another platform's.
+    ///
+    /// ```
+    /// let mut turn = terret_core::Turn::default();
+    /// for (folder, path) in [("/app/", "./a.c"), ("/app", "~/b.c"), (r"C:\app", "c.c"), (r"C:\app", "D:/d.c")] {
+    ///     turn.touch_in(Some(folder), path, false);
+    /// }
+    /// let paths: Vec<&str> = turn.files.iter().map(|file| file.path.as_str()).collect();
+    /// assert_eq!(paths, ["/app/a.c", "~/b.c", r"C:\app\c.c", "D:/d.c"]);
+    /// ```
+    pub fn touch_in(&mut self, folder: Option<&str>, path: &str, changed: bool) {
+        let is_absolute = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
+        match (folder.filter(|folder| !folder.is_empty() && !is_absolute), path.trim_start_matches("./")) {
+            (_, "") => {}
+            (None, _) => self.touch(path, changed),
+            (Some(folder), path) => {
+                let separator = if folder.contains('\\') { '\\' } else { '/' };
+                self.touch(&format!("{}{separator}{path}", folder.trim_end_matches(separator)), changed);
+            }
+        }
+    }
+
     /// Adds a command, with the files that were [changed](Self::touch) since the one before.
     ///
     /// ```

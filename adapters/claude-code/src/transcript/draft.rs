@@ -8,6 +8,9 @@ use terret_core::{Answer, Command, Turn, Usage};
 
 use super::record::{Block, Message, Record, TurnPosition, blocks};
 
+/// In old releases, only these words tell a declined or stopped call from a failed one.
+const STOPPED_BY_USER: [&str; 2] = ["The user doesn't want to", "[Request interrupted by user"];
+
 pub(super) struct Draft {
     pub(super) turn: Turn,
     /// Where its prompt stands in the file.
@@ -127,7 +130,7 @@ impl Draft {
             let call = self.calls.iter_mut().rev().find(|call| Some(call.id.as_str()) == result.tool_use_id);
             match call.map(|call| &mut call.action) {
                 Some(Action::Run(_)) if record.tool_denial_kind.is_some() => {}
-                Some(Action::Run(command)) if failed => command.exit_code = exit_code(result),
+                Some(Action::Run(command)) if failed => note_failure(command, result),
                 Some(Action::Run(command)) => {
                     command.exit_code = details().background_task_id.is_none().then_some(0)
                 }
@@ -159,7 +162,7 @@ impl Draft {
         turn.assistant = closing.iter().map(|reply| reply.text.trim()).collect::<Vec<_>>().join("\n\n");
         for call in self.calls {
             match call.action {
-                Action::Run(command) => turn.commands.push(command),
+                Action::Run(command) => turn.run(command),
                 Action::File { path, changes } => turn.touch(&path, changes),
                 Action::Ask | Action::Other => {}
             }
@@ -190,8 +193,15 @@ impl Action {
     }
 }
 
-/// There is no field for it: a failure's text starts with `Exit code N`.
-fn exit_code(result: &Block) -> Option<i64> {
-    let text = blocks(result.content).into_iter().find_map(|block| block.text)?;
-    text.lines().next()?.strip_prefix("Exit code ")?.trim().parse().ok()
+/// There is no field for the code: the text starts with `Exit code N`, unless the command never ended.
+fn note_failure(command: &mut Command, result: &Block) {
+    let text = blocks(result.content).into_iter().find_map(|block| block.text).unwrap_or_default();
+    if STOPPED_BY_USER.iter().any(|start| text.starts_with(start)) {
+        return;
+    }
+    let (first, rest) = text.split_once('\n').unwrap_or((&text, ""));
+    match first.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok()) {
+        Some(code) => command.end(Some(code), || rest),
+        None => command.end(Some(1), || &text),
+    }
 }

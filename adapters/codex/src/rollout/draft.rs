@@ -66,7 +66,9 @@ impl Draft {
     /// Ends one task on a goal. Its report stands until a later task gives another.
     pub(super) fn pause(self, ended_well: bool) -> (Turn, Self) {
         let turn = self.clone().finish(ended_well);
-        (turn.clone(), Self { tools: self.tools, is_goal: true, ..Self::new(turn) })
+        let mut paused = Self { tools: self.tools, is_goal: true, ..Self::new(self.turn) };
+        (paused.turn.assistant, paused.turn.reported_at) = (turn.assistant.clone(), turn.reported_at);
+        (turn, paused)
     }
 
     /// The finished turn. A task that did not end well gives no report, whatever was said.

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terret_core::jsonl::{Checkpoint, Line, Stop, parse};
+use terret_core::native_id::is_uuid;
 use terret_core::{Lineage, SessionInfo, Transcript, Turn, TurnSink, Usage, digest};
 
 use super::draft::Draft;
@@ -353,8 +354,4 @@ impl<'a> Parser<'a> {
         let declined = self.unsent_info.take().is_some_and(|info| self.sink.session(info).is_break());
         if declined { Err(Stop::Unwanted) } else { Ok(()) }
     }
-}
-
-fn is_uuid(id: &str) -> bool {
-    id.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }

@@ -121,6 +121,7 @@ pub(super) struct Item<'a> {
     pub(super) delivery: Raw<'a>,
     pub(super) command: Raw<'a>,
     pub(super) exit_code: Raw<'a>,
+    pub(super) aggregated_output: Raw<'a>,
     pub(super) source: Raw<'a>,
     pub(super) status: Raw<'a>,
     changes: Raw<'a>,

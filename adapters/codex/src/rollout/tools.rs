@@ -1,9 +1,10 @@
 //! The commands, edits and answered questions of one turn.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
-use std::path::Path;
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 use terret_core::jsonl::parse;
 use terret_core::{Answer, Command, Turn};
 
@@ -12,23 +13,36 @@ use super::record::{Item, Payload, text_parts};
 const PATCH_HEADERS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
+const REFUSED_PATCH: &str = "apply_patch verification failed";
+
 /// Current files describe each command and edit as an item. Older ones have only the model's calls,
 /// which current files repeat, so calls count only where there are no items.
 #[derive(Clone, Default)]
 pub(super) struct Tools {
-    item_commands: Vec<Command>,
-    item_paths: Vec<String>,
-    call_commands: Vec<Command>,
-    /// The paths of each patch; a patch that failed has none.
-    call_patches: Vec<Vec<String>>,
+    steps: Vec<(Source, Step)>,
     waiting: HashMap<String, Waiting>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Item,
+    Call,
+}
+
+#[derive(Clone)]
+enum Step {
+    Run(Command),
+    /// An edit that failed has no paths.
+    Edit {
+        folder: Option<String>,
+        paths: Vec<String>,
+    },
 }
 
 /// A call whose output has not been seen.
 #[derive(Clone)]
 enum Waiting {
-    Command(usize),
-    Patch(usize),
+    Step(usize),
     Questions(Value),
 }
 
@@ -36,11 +50,21 @@ impl Tools {
     pub(super) fn item(&mut self, item: &Item) {
         match item.kind {
             "CommandExecution" if parse(item.source) != Some("user_shell") => {
-                let line = parse(item.command).and_then(|command| command_line(&command));
-                self.item_commands.extend(line.map(|line| Command::new(line, parse(item.exit_code))));
+                let Some(line) = parse(item.command).and_then(|command| command_line(&command)) else {
+                    return;
+                };
+                let code = match parse(item.status) {
+                    Some("declined") => None,
+                    status => parse(item.exit_code).or((status == Some("failed")).then_some(1)),
+                };
+                let mut command = Command::new(line, None);
+                command.end(code, || parse::<String>(item.aggregated_output).unwrap_or_default());
+                self.add(Source::Item, Step::Run(command));
             }
-            "FileChange" if !matches!(parse(item.status), Some("failed" | "declined")) => {
-                self.item_paths.extend(item.changed_paths());
+            "FileChange" => {
+                let is_applied = !matches!(parse(item.status), Some("failed" | "declined"));
+                let paths = if is_applied { item.changed_paths() } else { Vec::new() };
+                self.add(Source::Item, Step::Edit { folder: None, paths });
             }
             _ => {}
         }
@@ -63,8 +87,7 @@ impl Tools {
                     self.patch(command[1].as_str().unwrap_or_default(), arguments["workdir"].as_str().or(cwd))
                 } else {
                     let Some(line) = command_line(command) else { return };
-                    self.call_commands.push(Command::new(line, None));
-                    Waiting::Command(self.call_commands.len() - 1)
+                    self.add(Source::Call, Step::Run(Command::new(line, None)))
                 }
             }
             "request_user_input" => Waiting::Questions(arguments()["questions"].clone()),
@@ -80,11 +103,14 @@ impl Tools {
         };
         let text = parse(output.output).unwrap_or_else(|| text_parts(output.output, "\n"));
         match waiting {
-            Waiting::Command(index) => self.call_commands[index].exit_code = exit_code(&text),
-            Waiting::Patch(index) if exit_code(&text).is_some_and(|code| code != 0) => {
-                self.call_patches[index].clear()
-            }
-            Waiting::Patch(_) => {}
+            Waiting::Step(index) => match (&mut self.steps[index].1, outcome(&text)) {
+                (Step::Run(command), (code, printed)) => command.end(code, || printed),
+                (Step::Edit { paths, .. }, (code, _)) => {
+                    if code.map_or_else(|| text.starts_with(REFUSED_PATCH), |code| code != 0) {
+                        paths.clear();
+                    }
+                }
+            },
             Waiting::Questions(questions) => {
                 let replies: Value = serde_json::from_str(&text).unwrap_or_default();
                 let answer = |asked: &Value| {
@@ -100,18 +126,33 @@ impl Tools {
     }
 
     pub(super) fn describe(self, turn: &mut Turn) {
-        turn.commands = if self.item_commands.is_empty() { self.call_commands } else { self.item_commands };
-        let paths = if self.item_paths.is_empty() { self.call_patches.concat() } else { self.item_paths };
-        paths.iter().for_each(|path| turn.touch(path, true));
+        let has_item = |is_kind: fn(&Step) -> bool| {
+            self.steps.iter().any(|(source, step)| *source == Source::Item && is_kind(step))
+        };
+        let calls_run = !has_item(|step| matches!(step, Step::Run(_)));
+        let calls_edit = !has_item(|step| matches!(step, Step::Edit { .. }));
+        for (source, step) in self.steps {
+            match step {
+                Step::Run(command) if source == Source::Item || calls_run => turn.run(command),
+                Step::Edit { folder, paths } if source == Source::Item || calls_edit => {
+                    paths.iter().for_each(|path| turn.touch_in(folder.as_deref(), path, true));
+                }
+                _ => {}
+            }
+        }
     }
 
     fn patch(&mut self, patch: &str, cwd: Option<&str>) -> Waiting {
         let paths = patch
             .lines()
             .filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)));
-        let folder = Path::new(cwd.unwrap_or_default());
-        self.call_patches.push(paths.map(|path| folder.join(path.trim()).display().to_string()).collect());
-        Waiting::Patch(self.call_patches.len() - 1)
+        let paths = paths.map(|path| path.trim().to_owned()).collect();
+        self.add(Source::Call, Step::Edit { folder: cwd.map(Into::into), paths })
+    }
+
+    fn add(&mut self, source: Source, step: Step) -> Waiting {
+        self.steps.push((source, step));
+        Waiting::Step(self.steps.len() - 1)
     }
 }
 
@@ -125,16 +166,21 @@ fn command_line(command: &Value) -> Option<String> {
     }
 }
 
-fn exit_code(output: &str) -> Option<i64> {
+/// The exit code, and what was printed. That is decoded only for a failure.
+fn outcome(output: &str) -> (Option<i64>, Cow<'_, str>) {
     #[derive(serde::Deserialize)]
-    struct Structured {
+    struct Structured<'a> {
         metadata: Value,
+        #[serde(borrow)]
+        output: Option<&'a RawValue>,
     }
-    if let Ok(structured) = serde_json::from_str::<Structured>(output) {
-        return structured.metadata["exit_code"].as_i64();
+    if let Ok(Structured { metadata, output }) = serde_json::from_str(output) {
+        let code = metadata["exit_code"].as_i64();
+        return (code, parse::<String>(output.filter(|_| code != Some(0))).unwrap_or_default().into());
     }
-    let mut header = output.lines().take_while(|line| *line != "Output:");
+    let (header, printed) = output.split_once("\nOutput:").unwrap_or((output, ""));
     let code = header
+        .lines()
         .find_map(|line| line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: ")));
-    code?.trim().parse().ok()
+    (code.and_then(|code| code.trim().parse().ok()), printed.into())
 }

@@ -101,6 +101,13 @@ impl SessionSource for Conversations {
     }
 }
 
+/// Whether the CLI's own store has the session. It opens no other.
+pub(crate) fn is_cli_chat(installation: &Installation, id: &str) -> bool {
+    let found = discover::conversations(installation).transcripts.into_iter().find(|found| found.id == id);
+    found
+        .is_some_and(|found| Sources::deserialize(&found.context).is_ok_and(|sources| sources.chat.is_some()))
+}
+
 /// What any of the stores knows of the session.
 fn describe(
     id: &str,

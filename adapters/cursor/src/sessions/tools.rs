@@ -15,7 +15,7 @@ pub(super) enum Pending {
 pub(super) fn call(turn: &mut Turn, cwd: Option<&str>, tool: &str, arguments: &Value) -> Option<Pending> {
     let changes = match tool.strip_suffix("_v2").unwrap_or(tool) {
         "Shell" | "run_terminal_cmd" | "run_terminal_command" => {
-            turn.commands.push(Command::new(arguments["command"].as_str()?, None));
+            turn.run(Command::new(arguments["command"].as_str()?, None));
             return Some(Pending::Command(turn.commands.len() - 1));
         }
         "AskQuestion" | "ask_question" => {
@@ -28,11 +28,7 @@ pub(super) fn call(turn: &mut Turn, cwd: Option<&str>, tool: &str, arguments: &V
     };
     let path =
         PATH_FIELDS.iter().find_map(|field| arguments[field].as_str().filter(|path| !path.is_empty()))?;
-    let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
-    match cwd.filter(|_| !is_absolute) {
-        Some(cwd) => turn.touch(&format!("{}/{path}", cwd.trim_end_matches('/')), changes),
-        None => turn.touch(path, changes),
-    }
+    turn.touch_in(cwd, path, changes);
     None
 }
 
@@ -41,15 +37,24 @@ impl Pending {
     pub(super) fn resolve(self, turn: &mut Turn, result: &Value) {
         match self {
             Self::Command(index) => {
-                let stated =
-                    || result.as_str()?.lines().next()?.strip_prefix("Exit code: ")?.trim().parse().ok();
-                turn.commands[index].exit_code = result["exitCode"].as_i64().or_else(stated);
+                let (code, output) = match result.as_str() {
+                    Some(text) => stated_outcome(text),
+                    None => (result["exitCode"].as_i64(), result["output"].as_str().unwrap_or_default()),
+                };
+                turn.commands[index].end(code, || output);
             }
             Self::Questions(questions) => {
                 turn.answers.extend(questions.iter().filter_map(|question| answer(question, result)));
             }
         }
     }
+}
+
+/// `Exit code: N`, and later what was printed, in a code block.
+fn stated_outcome(text: &str) -> (Option<i64>, &str) {
+    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+    let fenced = rest.split_once("```\n").and_then(|(_, block)| Some(block.rsplit_once("```")?.0));
+    (first.strip_prefix("Exit code: ").and_then(|code| code.trim().parse().ok()), fenced.unwrap_or(rest))
 }
 
 fn answer(question: &Value, result: &Value) -> Option<Answer> {

@@ -1,7 +1,5 @@
 //! A turn that is still being read: its replies and their tool calls.
 
-use std::path::Path;
-
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
@@ -84,11 +82,8 @@ impl Draft {
             turn.usage += reply.usage;
             for action in reply.actions {
                 match action {
-                    Action::Run(command) => turn.commands.push(command),
-                    Action::File { path, changes } => {
-                        let path = Path::new(cwd.unwrap_or_default()).join(path.trim_start_matches("./"));
-                        turn.touch(&path.to_string_lossy(), changes);
-                    }
+                    Action::Run(command) => turn.run(command),
+                    Action::File { path, changes } => turn.touch_in(cwd, &path, changes),
                     Action::Ask(answers) => turn.answers.extend(answers),
                 }
             }
@@ -127,13 +122,22 @@ impl Action {
         let Arguments { command, file_path, is_background, questions } = parse(call.args)?;
         let succeeded = call.status == "success";
         match call.name.as_str() {
+            "run_shell_command" if call.status == "error" => Some(Self::Run(
+                Command::new(command?, Some(1)).with_output(&call.response("error").unwrap_or_default()),
+            )),
             "run_shell_command" => {
-                let output = call.output().filter(|_| succeeded && !is_background);
-                Some(Self::Run(Command::new(command?, output.as_deref().and_then(exit_code))))
+                let mut command = Command::new(command?, None);
+                if succeeded
+                    && !is_background
+                    && let Some(output) = call.response("output")
+                {
+                    command.end(exit_code(&output), || printed(&output));
+                }
+                Some(Self::Run(command))
             }
             "read_file" if succeeded => Some(Self::File { path: file_path?, changes: false }),
             "write_file" | "replace" if succeeded => Some(Self::File { path: file_path?, changes: true }),
-            "ask_user" => Some(Self::Ask(answers(&questions, &call.output()?))),
+            "ask_user" => Some(Self::Ask(answers(&questions, &call.response("output")?))),
             _ => None,
         }
     }
@@ -149,6 +153,13 @@ fn exit_code(output: &str) -> Option<i64> {
         Some(code) => code.trim().parse().ok(),
         None => (field("Signal: ").is_none() && !output.contains("Command was ")).then_some(0),
     }
+}
+
+/// What the command itself printed, without the CLI's fields around it.
+fn printed(output: &str) -> &str {
+    let body = output.rsplit_once("\nExit Code: ").map_or(output, |(body, _)| body);
+    let body = body.split_once("Output: ").map_or(body, |(_, printed)| printed);
+    body.trim_end_matches("\nError: (none)").trim_start_matches("(empty)")
 }
 
 /// The output holds the answers under the numbers of their questions.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use terret_core::jsonl::{lenient, parse};
-use terret_core::{Usage, digest};
+use terret_core::{Usage, native_id};
 
 type Raw<'a> = Option<&'a RawValue>;
 
@@ -27,9 +27,7 @@ pub(super) struct Header {
 impl Header {
     /// `--session-id` can give sessions of two projects one name, so such a name gets a suffix.
     pub(super) fn native_id(&self) -> Option<String> {
-        let id = self.session_id.as_ref()?;
-        let is_uuid = id.len() == 36 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-        Some(if is_uuid { id.clone() } else { format!("{id}-{}", &digest([&self.project_hash])[..8]) })
+        Some(native_id::qualified(self.session_id.as_ref()?, &self.project_hash))
     }
 }
 
@@ -136,9 +134,10 @@ pub(super) struct ToolCall<'a> {
 }
 
 impl ToolCall<'_> {
-    /// What the tool told the model.
-    pub(super) fn output(&self) -> Option<String> {
+    /// What the tool told the model: its `output`, or its `error`.
+    pub(super) fn response(&self, field: &str) -> Option<String> {
         let mut result: serde_json::Value = parse(self.result)?;
-        serde_json::from_value(result.pointer_mut("/0/functionResponse/response/output")?.take()).ok()
+        serde_json::from_value(result.pointer_mut("/0/functionResponse/response")?.get_mut(field)?.take())
+            .ok()
     }
 }

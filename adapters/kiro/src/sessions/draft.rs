@@ -113,28 +113,31 @@ impl Draft {
     /// Engine V3 writes a call again whenever its status changes.
     fn run(&mut self, id: &Value, command: &Value) {
         let Some(command) = command.as_str() else { return };
-        let (id, commands) = (id.as_str().unwrap_or_default(), &mut self.turn.commands);
-        if id.is_empty() || self.commands.get(id).is_none_or(|&index| commands[index].command != command) {
-            self.commands.insert(id.to_owned(), commands.len());
-            commands.push(Command::new(command, None));
+        let id = id.as_str().unwrap_or_default();
+        if id.is_empty()
+            || self.commands.get(id).is_none_or(|&index| self.turn.commands[index].command != command)
+        {
+            self.commands.insert(id.to_owned(), self.turn.commands.len());
+            self.turn.run(Command::new(command, None));
         }
     }
 
     pub(super) fn touch(&mut self, path: &Value, changes: bool) {
-        let Some(path) = path.as_str().filter(|path| !path.is_empty()) else { return };
-        let is_absolute = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
-        match self.cwd.as_deref().filter(|_| !is_absolute) {
-            Some(cwd) => self.turn.touch(&format!("{}/{path}", cwd.trim_end_matches('/')), changes),
-            None => self.turn.touch(path, changes),
+        self.turn.touch_in(self.cwd.as_deref(), path.as_str().unwrap_or_default(), changes);
+    }
+
+    /// Notes a command's outcome, from a status that ends with its exit code.
+    pub(super) fn exit(&mut self, id: &Value, status: &str, output: impl FnOnce() -> String) {
+        let code = status.split_whitespace().next_back().and_then(|code| code.parse().ok());
+        if let Some((&index, code)) = id.as_str().and_then(|id| self.commands.get(id)).zip(code) {
+            self.turn.commands[index].end(Some(code), output);
         }
     }
 
-    /// Notes a command's outcome, from words that end with its exit code.
-    pub(super) fn exit(&mut self, id: &Value, status: Option<&str>) {
-        let code = status.and_then(|status| status.split_whitespace().next_back()?.parse().ok());
-        if let Some((&index, code)) = id.as_str().and_then(|id| self.commands.get(id)).zip(code) {
-            self.turn.commands[index].exit_code = Some(code);
-        }
+    /// The same from the JSON that the shell tool of engines V1 and V2 returns.
+    pub(super) fn shell_result(&mut self, id: &Value, result: &Value) {
+        let field = |name: &str| result[name].as_str().unwrap_or_default();
+        self.exit(id, field("exit_status"), || [field("stdout"), field("stderr")].join("\n"));
     }
 
     fn finish(mut self) -> Turn {

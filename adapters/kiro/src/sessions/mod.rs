@@ -63,6 +63,17 @@ impl SessionSource for Sessions {
     }
 }
 
+/// The CLI's engine that can open a session. None opens the 0.x editor's.
+pub(crate) fn engine(installation: &Installation, id: &str) -> Option<&'static str> {
+    let found = discover::sessions(installation).transcripts.into_iter().find(|found| found.id == id)?;
+    match Source::deserialize(&found.context).ok()? {
+        Source::V3 { .. } => Some("v3"),
+        Source::V2 { .. } => Some("v2"),
+        Source::V1 { .. } => Some("v1"),
+        Source::Editor { .. } => None,
+    }
+}
+
 /// A JSON file that need not exist.
 fn document<T: serde::de::DeserializeOwned>(path: &Path) -> io::Result<Option<serde_json::Result<T>>> {
     match read_document(path) {

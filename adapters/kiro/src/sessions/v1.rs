@@ -124,8 +124,7 @@ fn take(id: &str, entry: &Value, repeats: &mut HashMap<String, u64>, turns: &mut
 }
 
 fn note_exit(draft: &mut Draft, result: &Value) {
-    let status = items(&result["content"]).find_map(|block| block["Json"]["exit_status"].as_str());
-    draft.exit(&result["tool_use_id"], status);
+    items(&result["content"]).for_each(|block| draft.shell_result(&result["tool_use_id"], &block["Json"]));
 }
 
 fn variant<'a>(value: &'a Value, names: &[&str]) -> Option<&'a Value> {

@@ -149,8 +149,7 @@ fn assistant(draft: &mut Draft, data: &Value) {
 fn tool_results(draft: &mut Draft, data: &Value) {
     texts(data).filter_map(steering).for_each(|text| draft.turn.steer(&text));
     for result in blocks(data, "toolResult") {
-        let status = blocks(result, "json").find_map(|output| output["exit_status"].as_str());
-        draft.exit(&result["toolUseId"], status);
+        blocks(result, "json").for_each(|output| draft.shell_result(&result["toolUseId"], output));
     }
 }
 

@@ -104,9 +104,11 @@ fn follow(draft: &mut Draft, kind: &str, row: &Value) {
         }
         "tool_call" => draft.call(&payload["toolCallId"], &payload["toolName"], &payload["args"]),
         "tool_result" => {
-            let last_line =
-                payload["content"].as_str().and_then(|output| output.trim_end().lines().next_back());
-            draft.exit(&payload["toolCallId"], last_line.filter(|line| line.starts_with("Exit Code: ")));
+            let output = payload["content"].as_str().unwrap_or_default().trim_end();
+            let (printed, status) = output.rsplit_once('\n').unwrap_or(("", output));
+            if status.starts_with("Exit Code: ") {
+                draft.exit(&payload["toolCallId"], status, || printed.trim_start_matches("Output:").into());
+            }
         }
         _ => {}
     }

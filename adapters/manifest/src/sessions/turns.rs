@@ -1,7 +1,6 @@
 //! Makes turns of what a mapping found in each record.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use jiff::Timestamp;
 use terret_core::{Command, Lineage, SessionInfo, Turn, digest};
@@ -63,13 +62,10 @@ pub(super) fn assemble(session: &SessionInfo, steps: Vec<Step>) -> Vec<Turn> {
                     None => turn.complete = false,
                 }
                 turn.model = model.or(turn.model.take());
-                turn.commands.extend(commands.into_iter().map(|command| Command::new(command, None)));
                 for (paths, is_changed) in [(read, false), (changed, true)] {
-                    let folder = Path::new(session.cwd.as_deref().unwrap_or_default());
-                    paths
-                        .iter()
-                        .for_each(|path| turn.touch(&folder.join(path).to_string_lossy(), is_changed));
+                    paths.iter().for_each(|path| turn.touch_in(session.cwd.as_deref(), path, is_changed));
                 }
+                commands.into_iter().for_each(|command| turn.run(Command::new(command, None)));
             }
             (Role::Automation, _) => is_open = false,
             _ => {}

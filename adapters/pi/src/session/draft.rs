@@ -1,7 +1,5 @@
 //! A turn that is still being read: its replies and its tool calls.
 
-use std::path::Path;
-
 use serde::Deserialize;
 use serde_json::Value;
 use terret_core::jsonl::parse;
@@ -56,7 +54,7 @@ impl<'a> Draft<'a> {
         let result = &entry.message;
         self.working_at = entry.timestamp.map(|time| time.as_millisecond());
         match self.calls.iter_mut().rfind(|(id, _)| *id == result.tool_call_id).map(|(_, action)| action) {
-            Some(Action::Run(command)) => command.exit_code = exit_code(result),
+            Some(Action::Run(command)) => note_outcome(command, result),
             Some(action @ Action::File { .. }) if result.is_error => *action = Action::Other,
             Some(Action::File { .. }) => {}
             Some(Action::Other) | None => self.turn.answers.extend(answer(result)),
@@ -67,14 +65,8 @@ impl<'a> Draft<'a> {
         let mut turn = self.turn;
         for (_, action) in self.calls {
             match action {
-                Action::Run(command) => turn.commands.push(command),
-                Action::File { path, changes } => {
-                    let folder = self.cwd.filter(|_| !path.starts_with('~')).unwrap_or_default();
-                    turn.touch(
-                        &Path::new(folder).join(path.trim_start_matches("./")).to_string_lossy(),
-                        changes,
-                    );
-                }
+                Action::Run(command) => turn.run(command),
+                Action::File { path, changes } => turn.touch_in(self.cwd, &path, changes),
                 Action::Other => {}
             }
         }
@@ -102,12 +94,20 @@ impl Action {
     }
 }
 
-/// There is no field for it: a failure's text ends with the code.
-fn exit_code(result: &Message) -> Option<i64> {
+/// There is no field for the code: a failure's text ends with it. One that the user stopped has none.
+fn note_outcome(command: &mut Command, result: &Message) {
     if !result.is_error {
-        return Some(0);
+        command.exit_code = Some(0);
+        return;
     }
-    result.text().trim_end().rsplit_once("Command exited with code ")?.1.parse().ok()
+    let text = result.text();
+    let text = text.trim_end();
+    let stated = text.rsplit_once("Command exited with code ");
+    match stated.and_then(|(printed, code)| Some((printed, code.parse().ok()?))) {
+        Some((printed, code)) => command.end(Some(code), || printed.trim().trim_start_matches("(no output)")),
+        None if text.ends_with("Command aborted") => {}
+        None => command.end(Some(1), || text),
+    }
 }
 
 /// Pi itself asks no questions. The `question` extension that comes with it does.

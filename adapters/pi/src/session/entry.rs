@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use terret_core::jsonl::{Lines, lenient, parse};
+use terret_core::native_id::qualified;
 use terret_core::{SessionInfo, Usage, digest};
 
 type Raw<'a> = Option<&'a RawValue>;
@@ -54,7 +55,8 @@ impl Header {
             let id = named_session(&name).unwrap_or_else(|| digest([name.as_bytes()]));
             return Ok(Self { info: SessionInfo::new(id), is_intact: false, forked_at: None });
         };
-        let mut info = SessionInfo::new(native_id(&first.id, &first.timestamp.replace([':', '.'], "-")));
+        // `--session-id` can give sessions of two projects one name.
+        let mut info = SessionInfo::new(qualified(&first.id, &first.timestamp.replace([':', '.'], "-")));
         (info.cwd, info.started_at) = (first.cwd, first.timestamp.parse().ok());
         info.parent = first.parent_session.as_deref().and_then(named_session);
         Ok(Self { forked_at: first.parent_session.and(info.started_at), info, is_intact: true })
@@ -70,13 +72,7 @@ pub(super) fn split_file_name(stem: &str) -> Option<(&str, &str)> {
 /// The session in the file at this path, which may be another platform's.
 fn named_session(path: &str) -> Option<String> {
     let (time, id) = split_file_name(path.rsplit(['/', '\\']).next()?.strip_suffix(".jsonl")?)?;
-    Some(native_id(id, time))
-}
-
-/// `--session-id` can give sessions of two projects one name, so such a name gets a suffix.
-fn native_id(id: &str, time: &str) -> String {
-    let is_uuid = id.len() == 36 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-    if is_uuid { id.to_owned() } else { format!("{id}-{}", &digest([time])[..8]) }
+    Some(qualified(id, time))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -21,8 +21,9 @@ const SUGGESTED_DAYS: u32 = 15;
 
 const WHAT_IS_KEPT: &str = "\
 terret keeps an archive of your sessions on this machine: your requests, the agents' final reports, and the
-files and commands involved, with secrets masked as far as they can be recognised. It keeps no tool output
-and no reasoning. The archive outlives the agents' own clean-up, and is never uploaded.
+files and commands involved, with secrets masked as far as they can be recognised. Of tool output it keeps
+only a few error lines of failed commands, and it keeps no reasoning.
+The archive outlives the agents' own clean-up, and is never uploaded.
 An agent can recall from the project that it works in, and what it recalls goes to its model.";
 
 #[derive(clap::Args)]
