@@ -19,20 +19,10 @@ pub(crate) fn findings(host: &Host, installation: &Installation, wiring: &Wiring
     };
     let name = &wiring.name;
     let mut findings = vec![Finding::ok("retention", "OpenCode keeps sessions until you delete them")];
-    let mut switched_off =
-        |message: String, remedy: String| findings.push(Finding::failure("switched-off", message, remedy));
-    for (field, off) in [("enabled", false), ("disabled", true)] {
-        if servers_named(&settings, name).any(|entry| entry[field] == off) {
-            switched_off(format!("the entry `{name}` has `\"{field}\": {off}`"), "remove that field".into());
-        }
-    }
     if let Some((key, allowance)) = denial(&settings, name) {
-        switched_off(
-            format!("`{key}` in OpenCode's config denies terret's tools"),
-            format!("add {allowance} at its end"),
-        );
+        let message = format!("`{key}` in OpenCode's config denies terret's tools");
+        findings.push(Finding::failure("switched-off", message, format!("add {allowance} at its end")));
     }
-
     if major == Major::Two
         && servers_named(&settings, name).next().is_some_and(|entry| entry["codemode"] != false)
     {

@@ -25,6 +25,7 @@ mod kiro_sessions;
 mod manifests;
 mod memory;
 mod onboard;
+mod opencode_config;
 mod opencode_sessions;
 mod opencode_store;
 mod pi_sessions;

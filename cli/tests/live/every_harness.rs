@@ -2,13 +2,15 @@
 
 use terret_fixtures::live_programs;
 
-use crate::drivers::{Driver, claude_code, codex, copilot, gemini, pi, qwen_code};
+use crate::drivers::{Driver, claude_code, codex, copilot, gemini, opencode, pi, qwen_code};
 use crate::world::{World, answer};
 
 /// Under the names that `live-programs.json` gives them.
-static DRIVERS: [(&str, &Driver); 6] = [
+static DRIVERS: [(&str, &Driver); 8] = [
     ("codex", &codex::DRIVER),
     ("claude", &claude_code::DRIVER),
+    ("opencode", &opencode::VERSION_1),
+    ("opencode2", &opencode::VERSION_2),
     ("gemini", &gemini::DRIVER),
     ("pi", &pi::DRIVER),
     ("copilot", &copilot::DRIVER),

@@ -10,5 +10,7 @@ mod isolation;
 mod main_job;
 mod manifests;
 mod obstacles;
+mod opencode;
+mod opencode_logins;
 mod pi;
 mod world;

@@ -36,11 +36,25 @@ enum Shape {
 }
 
 impl Shape {
-    const PROBED: [(Self, &str); 2] = [(Self::Nested, "nested-servers"), (Self::FlatAndDirect, "codemode")];
+    const ALL: [Self; 3] = [Self::Nested, Self::FlatAndDirect, Self::Flat];
 
-    fn of(installation: &Installation) -> Self {
-        let known = Self::PROBED.into_iter().find(|(_, feature)| installation.features.contains(*feature));
-        known.map_or(Self::Flat, |(shape, _)| shape)
+    fn feature(self) -> &'static str {
+        match self {
+            Self::Nested => "nested-entry",
+            Self::FlatAndDirect => "flat-and-direct-entry",
+            Self::Flat => "flat-entry",
+        }
+    }
+
+    /// The shape that the probe chose, or without a probe the one that stands in the file. A stranger's
+    /// entry decides before both, so that it is refused and not hidden by ours.
+    fn choose(installation: &Installation, wiring: &Wiring, text: &str) -> Self {
+        let occupant = |shape: &Self| shape.entry(wiring).occupant(text).ok().flatten();
+        let is_foreign = |shape: &Self| occupant(shape).is_some_and(|(_, is_own)| !is_own);
+        let is_probed = |shape: &Self| installation.features.contains(shape.feature());
+        let stands = |shape: &Self| occupant(shape).is_some_and(|(entry, _)| entry["codemode"] == false);
+        let first = |test: &dyn Fn(&Self) -> bool| Self::ALL.into_iter().find(test);
+        first(&is_foreign).or(first(&is_probed)).or(first(&stands)).unwrap_or(Self::Flat)
     }
 
     fn entry(self, wiring: &Wiring) -> Entry {
@@ -86,18 +100,21 @@ impl ConfigWriter for Config {
             installed.iter().flatten().partition(|found| found.major == Major::One);
         let has_unknown =
             installed.iter().any(Option::is_none) || (ones.is_empty() && has_unseen_version_1(launcher));
-        let mut features = BTreeSet::new();
         if twos.is_empty() || has_unknown {
-            return features;
+            return [Shape::Flat.feature().to_owned()].into();
         }
-        features.extend(ones.is_empty().then(|| ONLY_VERSION_2.to_owned()));
-        for (shape, feature) in Shape::PROBED {
+        let mut best = Shape::Flat;
+        for shape in [Shape::Nested, Shape::FlatAndDirect] {
             if shape.suits(launcher, &ones).await {
-                features.insert(feature.to_owned());
+                best = shape;
                 break;
             }
         }
-        features
+        [best.feature()]
+            .into_iter()
+            .chain(ones.is_empty().then_some(ONLY_VERSION_2))
+            .map(Into::into)
+            .collect()
     }
 
     fn edits(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Edit> {
@@ -167,7 +184,9 @@ fn server(folder: &Path, installation: &Installation, wiring: &Wiring) -> Edit {
     let has_entry = |path: &Path| servers_named(&Format::Jsonc.read(path), &wiring.name).next().is_some();
     let file =
         if commented.exists() && (has_entry(&commented) || !has_entry(&plain)) { commented } else { plain };
-    Edit::new(file, Change::Entry(Shape::of(installation).entry(wiring)))
+    let shape =
+        Shape::choose(installation, wiring, &terret_core::jsonl::read_document(&file).unwrap_or_default());
+    Edit::new(file, Change::Entry(shape.entry(wiring)))
 }
 
 /// The entries with this name, in either version's place. Version 2's comes first.

@@ -4,6 +4,7 @@ pub(crate) mod claude_code;
 pub(crate) mod codex;
 pub(crate) mod copilot;
 pub(crate) mod gemini;
+pub(crate) mod opencode;
 pub(crate) mod pi;
 pub(crate) mod qwen_code;
 
