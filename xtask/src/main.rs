@@ -5,6 +5,7 @@
     reason = "chores run programs on the developer's machine"
 )]
 
+mod bench;
 mod live;
 mod new_adapter;
 mod release_check;
@@ -18,6 +19,11 @@ use clap::Parser;
 /// Development chores.
 #[derive(Parser)]
 enum Chore {
+    /// Measure the speed and quality of search, and print the tables for docs/benchmarks.md
+    Bench(bench::Options),
+    /// Run one program for the benchmark, and record what it used
+    #[command(hide = true)]
+    Measure(bench::Launch),
     /// Install the pinned harness CLIs under target/ (needs npm), and run the tests that need them
     Live {
         /// Only the tests whose names contain this
@@ -39,6 +45,8 @@ enum Chore {
 
 fn main() -> Result<()> {
     match Chore::parse() {
+        Chore::Bench(options) => bench::run(&options),
+        Chore::Measure(launch) => launch.run(),
         Chore::Live { filter } => live::run(filter.as_deref(), None),
         Chore::NewAdapter { name, dir } => new_adapter::run(&name, dir.as_deref()),
         Chore::Docs => run_to_end(
