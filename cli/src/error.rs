@@ -16,7 +16,7 @@ use crate::output::{notice, quoted};
 
 pub(crate) type Result<T = ()> = std::result::Result<T, CliError>;
 
-const RENAME_ONE: &str = "nothing was changed; rename one of the two with `terret base rename PATH NAME`";
+const RENAME_ONE: &str = "nothing was changed; rename one of the two with `terret base rename PATH NAME`, or name a new one with `terret base create PATH --name NAME`";
 
 #[derive(Debug)]
 pub(crate) struct CliError {
@@ -84,6 +84,8 @@ impl From<terret_base::Error> for CliError {
             Error::Io(error) => error.into(),
             Error::BaseName(_) => Self::usage(error),
             Error::NameTaken { .. } => Self::new(error).hint(RENAME_ONE),
+            Error::Occupied(_) => Self::new(error)
+                .hint("choose another folder; if this is a base that has lost its terret.toml, make an empty one"),
             Error::Newer { .. } => Self::new(error).hint("nothing was changed; update terret"),
             Error::Settings { .. } => Self::new(error).hint("mend that line, and run the command again"),
             Error::NotUnicode(_) => Self::new(error).hint("use a path that is"),

@@ -38,7 +38,9 @@ fn is_name_character(c: char) -> bool {
 
 /// A name as it is stored.
 pub(crate) fn checked_name(text: &str) -> Result<String> {
-    let is_valid = (1..=NAME_LIMIT).contains(&text.len()) && text.chars().all(is_name_character);
+    let is_valid = (1..=NAME_LIMIT).contains(&text.len())
+        && text.chars().all(is_name_character)
+        && text.trim_matches('-') == text;
     if is_valid { Ok(text.to_lowercase()) } else { Err(Error::BaseName(text.to_owned())) }
 }
 
@@ -99,9 +101,17 @@ impl Base {
         self.name.as_ref().map_or_else(|| "terret".to_owned(), |name| format!("terret-{name}"))
     }
 
-    /// Makes its folder and settings, unless they exist.
+    /// Makes its folder and settings, unless they exist. A folder in which the user has something
+    /// under one of terret's names is refused: it would be written to, and deleted with the base.
     pub fn create(&self) -> Result<()> {
         if !self.exists() {
+            // Another terret that is making this base writes the settings first.
+            if let Some((path, _)) = self.contents().into_iter().next()
+                && !self.is_default()
+                && !self.exists()
+            {
+                return Err(Error::Occupied(path));
+            }
             files::create_private_folder(&self.path)?;
             files::create_private_file(&self.settings_path(), settings::TEMPLATE)?;
         }

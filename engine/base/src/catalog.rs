@@ -57,8 +57,14 @@ impl Base {
         Ok(())
     }
 
-    /// Fails if another folder's base has this one's name.
+    /// Fails if another folder's base has this one's name. The default base has its name before it is made.
     pub fn check_name_is_free(&self, host: &Host) -> Result<()> {
+        if self.name.as_deref() == Some(DEFAULT_NAME) {
+            return Err(Error::NameTaken {
+                name: DEFAULT_NAME.into(),
+                path: data_folder(host).join(DEFAULT_NAME),
+            });
+        }
         match Self::all(host)?.into_iter().find(|other| other.name == self.name && other.path != self.path) {
             Some(other) => Err(Error::NameTaken { name: self.name().to_owned(), path: other.path }),
             None => Ok(()),

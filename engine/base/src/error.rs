@@ -20,8 +20,12 @@ pub enum Error {
     Newer { path: PathBuf, found: usize, known: usize },
     #[error("cannot use `{}`, line {line}: {message}", path.display())]
     Settings { path: PathBuf, line: usize, message: String },
-    #[error("`{0}` cannot name a base: use up to 40 letters, digits, `-` and `_`, or give a path")]
+    #[error(
+        "`{0}` cannot name a base: use up to 40 letters, digits, `-` and `_`, with no `-` at an end, or give a path"
+    )]
     BaseName(String),
+    #[error("cannot make a base here, since `{}` is in the way", .0.display())]
+    Occupied(PathBuf),
     #[error("the name `{name}` is held by the base in `{}`", path.display())]
     NameTaken { name: String, path: PathBuf },
     #[error("the path `{}` is not valid Unicode, so it cannot be stored", .0.display())]
