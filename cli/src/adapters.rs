@@ -5,16 +5,23 @@ use std::path::PathBuf;
 
 use terret_base::UserFolders;
 use terret_core::{Harness, Host, Registry};
-use terret_external::TrustStore;
+use terret_external::{AdapterError, TrustStore};
 
 /// `harness print` takes this in place of a harness, and the settings take `all`.
 pub(crate) const GENERIC: &str = "generic";
+
+/// An id as the user may type it, in its own spelling.
+pub(crate) fn id_of(typed: &str) -> String {
+    typed.trim().to_lowercase().replace('_', "-")
+}
 
 /// What became of the user's manifests and trusted programs.
 #[derive(Default)]
 pub(crate) struct Added {
     /// The manifest or the program behind each harness that was added.
     pub(crate) sources: BTreeMap<String, PathBuf>,
+    /// Where each says that its samples are.
+    pub(crate) samples: BTreeMap<String, PathBuf>,
     /// Each file that was skipped, and why.
     pub(crate) problems: Vec<(PathBuf, String)>,
 }
@@ -22,19 +29,22 @@ pub(crate) struct Added {
 pub(crate) fn add(mut registry: Registry, host: &Host, folders: &UserFolders) -> (Registry, Added) {
     let mut added = Added::default();
     for (file, manifest) in terret_manifest::in_folder(&folders.manifests) {
-        registry = added.admit(registry, file.clone(), manifest.map(|manifest| (manifest, file)));
+        let loaded = manifest.map(|manifest| (file.clone(), manifest.samples_folder(), manifest));
+        registry = added.admit(registry, file, loaded);
     }
     for (file, program) in TrustStore::new(host, folders.trust.clone()).all() {
-        registry = added.admit(
-            registry,
-            file,
-            program.map(|adapter| {
-                let program = adapter.pin().program.clone();
-                (adapter, program)
-            }),
-        );
+        let loaded =
+            program.map(|adapter| (adapter.pin().program.clone(), adapter.samples_folder(), adapter));
+        registry = added.admit(registry, file, loaded);
     }
     (registry, added)
+}
+
+/// The trusted programs that terret would not run now, and why. This hashes each of them.
+pub(crate) fn stopped(host: &Host) -> BTreeMap<String, AdapterError> {
+    let trusted = TrustStore::new(host, UserFolders::of(host).trust).all();
+    let adapters = trusted.into_iter().flat_map(|(_, adapter)| adapter);
+    adapters.filter_map(|adapter| Some((adapter.id().to_owned(), adapter.obstacle()?))).collect()
 }
 
 impl Added {
@@ -42,13 +52,12 @@ impl Added {
         &mut self,
         registry: Registry,
         file: PathBuf,
-        loaded: Result<(impl Harness + 'static, PathBuf), impl ToString>,
+        loaded: Result<(PathBuf, Option<PathBuf>, impl Harness + 'static), impl ToString>,
     ) -> Registry {
         let checked = loaded.map_err(|error| error.to_string());
-        match checked
-            .and_then(|(harness, source)| self.check_id(&registry, harness.id()).map(|()| (harness, source)))
-        {
-            Ok((harness, source)) => {
+        match checked.and_then(|loaded| self.check_id(&registry, loaded.2.id()).map(|()| loaded)) {
+            Ok((source, samples, harness)) => {
+                self.samples.extend(samples.map(|folder| (harness.id().to_owned(), folder)));
                 self.sources.insert(harness.id().to_owned(), source);
                 registry.with(harness)
             }

@@ -11,7 +11,7 @@ use terret_history::{History, Patience, Refreshed};
 use crate::adapters::{self, Added};
 use crate::args::{Cli, Command};
 use crate::error::{CliError, Result};
-use crate::output::{Out, notice};
+use crate::output::{Out, notice, quoted};
 use crate::progress::Progress;
 
 /// How long a reading command waits for another process's refresh.
@@ -41,14 +41,31 @@ impl App {
 
     pub(crate) fn harness(&self, name: &str) -> Result<&dyn Harness> {
         self.registry.find(name).ok_or_else(|| {
-            if terret_external::on_path(&self.host).contains_key(name) {
-                return CliError::new(format!("the adapter `{name}` is a program that you have not trusted"))
-                    .hint(format!("`terret harness trust {name}` lets terret run it"));
+            let id = adapters::id_of(name);
+            if terret_external::on_path(&self.host).contains_key(&id) {
+                return CliError::new(format!("the adapter `{id}` is a program that you have not trusted"))
+                    .hint(format!("`terret harness trust {id}` lets terret run it"));
             }
             let known: Vec<&str> = self.registry.iter().map(Harness::id).collect();
             CliError::usage(format!("there is no harness `{name}`"))
                 .hint(format!("choose from {}", known.join(", ")))
         })
+    }
+
+    /// What a suggested command must end with to reach this base.
+    pub(crate) fn base_flag(&self) -> String {
+        let is_implied = Base::resolve(&self.host, None).is_ok_and(|implied| implied.is_default());
+        if is_implied && self.base.is_default() {
+            String::new()
+        } else {
+            format!(" --base {}", self.spelling_of(&self.base))
+        }
+    }
+
+    /// A base's name if that leads to it, or else its path.
+    pub(crate) fn spelling_of(&self, base: &Base) -> String {
+        let named = Base::resolve(&self.host, Some(base.name().as_ref()));
+        if named.is_ok_and(|named| named == *base) { base.name().to_owned() } else { quoted(base.path()) }
     }
 
     /// Runs programs for a command that may not touch the base.

@@ -18,8 +18,8 @@ pub enum AdapterError {
     #[error("the adapter printed more than it may")]
     Flood,
     /// It quotes nothing: the line may hold session text.
-    #[error("line {0} of the adapter's answer does not follow the protocol")]
-    BadLine(usize),
+    #[error("line {0} of the adapter's answer does not follow the protocol: {1}")]
+    BadLine(usize, String),
     #[error("the adapter says: {0}")]
     Said(String),
     #[error("the adapter failed: {0}")]
@@ -29,6 +29,17 @@ pub enum AdapterError {
 }
 
 impl AdapterError {
+    /// Of serde's messages, only that for a missing field is free of the line's values.
+    pub(crate) fn bad_line(number: usize, cause: &serde_json::Error) -> Self {
+        let message = cause.to_string();
+        let why = match message.strip_prefix("missing field `").and_then(|rest| rest.split_once('`')) {
+            Some((field, _)) => format!("it lacks `{field}`"),
+            None if cause.is_data() => "a value has the wrong type or form".to_owned(),
+            None => "it is not one JSON value on one line".to_owned(),
+        };
+        Self::BadLine(number, why)
+    }
+
     /// Whether `harness trust` is the remedy.
     pub fn needs_trust(&self) -> bool {
         matches!(self, Self::ProgramChanged | Self::DeclarationChanged | Self::Resting)

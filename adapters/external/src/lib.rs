@@ -37,6 +37,11 @@ impl External {
         self.declaration.prepare.as_ref().map_or(&[], |prepare| &prepare.variables)
     }
 
+    /// Where it says that its samples are.
+    pub fn samples_folder(&self) -> Option<std::path::PathBuf> {
+        self.declaration.manifest.samples_folder()
+    }
+
     /// Why it would not be run now, if so. This runs nothing.
     pub fn obstacle(&self) -> Option<AdapterError> {
         self.program.check().err()

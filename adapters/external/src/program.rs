@@ -56,7 +56,7 @@ impl<T: DeserializeOwned> Answer<T> {
         if text.trim().is_empty() {
             return Ok(());
         }
-        let bad_line = |_| AdapterError::BadLine(self.lines.len() + 2);
+        let bad_line = |cause| AdapterError::bad_line(self.lines.len() + 2, &cause);
         let envelope: Envelope = serde_json::from_str(&text).map_err(bad_line)?;
         if envelope.kind == "error" {
             return Err(AdapterError::Said(envelope.message.chars().take(MESSAGE_LIMIT).collect()));
@@ -145,7 +145,8 @@ pub(crate) fn declaration_of(pin: &Pin, host: &Host) -> Result<Value, AdapterErr
 }
 
 fn parse_declaration(line: Option<&[u8]>) -> Result<Value, AdapterError> {
-    serde_json::from_str(&repaired(line.ok_or(AdapterError::Ended)?)).map_err(|_| AdapterError::BadLine(1))
+    serde_json::from_str(&repaired(line.ok_or(AdapterError::Ended)?))
+        .map_err(|cause| AdapterError::bad_line(1, &cause))
 }
 
 pub(crate) fn hash(program: &Path) -> io::Result<String> {

@@ -75,6 +75,12 @@ enum Origin {
 }
 
 impl Manifest {
+    /// Where its samples are said to be, unless it is built in.
+    pub fn samples_folder(&self) -> Option<PathBuf> {
+        let Origin::Folder(folder) = &self.origin else { return None };
+        Some(folder.join(self.samples.as_ref()?))
+    }
+
     /// Adds to an installation the folder that these files lie in.
     pub fn locate_with(&self, host: &Host, files: Option<&SessionFiles>) -> Installation {
         let folder = files.and_then(SessionFiles::folder);
@@ -126,6 +132,7 @@ impl Harness for Manifest {
     fn verification(&self) -> Verification {
         match self.origin {
             Origin::BuiltIn { is_tested_live: true } => Verification::Live,
+            _ if self.samples_folder().is_some_and(|folder| !folder.is_dir()) => Verification::Documented,
             _ if self.samples.is_some() => Verification::Samples,
             _ => Verification::Documented,
         }
@@ -144,7 +151,7 @@ impl Harness for Manifest {
         match &self.origin {
             Origin::Text => None,
             Origin::BuiltIn { .. } => Some(built_in::files().under(samples.to_str()?)),
-            Origin::Folder(folder) => Samples::read(&folder.join(samples)).ok(),
+            Origin::Folder(_) => Samples::read(&self.samples_folder()?).ok(),
         }
     }
 

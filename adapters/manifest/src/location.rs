@@ -130,8 +130,10 @@ fn candidate(text: &str) -> Result<Candidate, String> {
         ("{data}", _) => Start::Data,
         ("{xdg_config}", _) => Start::XdgConfig,
         ("{xdg_data}", _) => Start::XdgData,
-        _ if Path::new(text).is_absolute() => {
-            return Ok(Candidate { start: Start::Fixed(text.into()), rest: String::new() });
+        // A manifest holds the paths of every platform, so this cannot ask what is absolute here.
+        _ if text.starts_with('/') => Start::Fixed("/".into()),
+        _ if matches!(first.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic()) => {
+            Start::Fixed(if first.len() == 2 { format!("{first}/").into() } else { first.into() })
         }
         _ => {
             return Err(format!(

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use terret_base::{Base, Stillness};
+use terret_base::{Base, Setting, Stillness};
 use terret_install::{Order, Wired};
 
 use super::install::{Tense, print_plan, sites};
@@ -19,6 +19,9 @@ pub(crate) enum Command {
         /// A name, or a folder
         #[arg(value_name = "NAME|PATH")]
         which: PathBuf,
+        /// The name of a base in a folder [default: the folder's]
+        #[arg(long)]
+        name: Option<String>,
     },
     /// List the bases, and where each is wired
     List,
@@ -46,7 +49,9 @@ pub(crate) enum Command {
 
 pub(crate) fn run(app: &App, command: &Command) -> Result {
     match command {
-        Command::Create { which } => create(app, &Base::resolve(&app.host, Some(which))?),
+        Command::Create { which, name } => {
+            create(app, &Base::resolve(&app.host, Some(which))?, name.as_deref())
+        }
         Command::List => list(app),
         Command::Rename { which, name } => rename(app, &existing(app, which)?, name),
         Command::Remove { which, approved, dry_run } => {
@@ -77,10 +82,25 @@ fn identity(base: &Base) -> Value {
     json!({ "name": base.name(), "path": base.path(), "server": base.server_name() })
 }
 
-fn create(app: &App, base: &Base) -> Result {
+fn create(app: &App, found: &Base, name: Option<&str>) -> Result {
+    let base = &name.map_or_else(|| Ok(found.clone()), |name| found.renamed(&app.host, name))?;
+    let (is_new, out) = (!found.exists(), &app.out);
+    if base.path() != found.path() {
+        return Err(CliError::usage("--name is for a base in a folder of your own")
+            .hint("give that folder as a path, such as ./notes"));
+    } else if base != found && !is_new {
+        return Err(CliError::new(format!(
+            "there already is the base {} in {}",
+            found.name(),
+            out.path(found.path())
+        ))
+        .hint(format!("`terret base rename {} {}` renames it", quoted(found.path()), base.name())));
+    }
     base.check_name_is_free(&app.host)?;
-    let (is_new, out) = (!base.exists(), &app.out);
     base.register(&app.host)?;
+    if base != found {
+        base.set(Setting::Name(base.name().to_owned()))?;
+    }
     let mut report = identity(base);
     report["created"] = is_new.into();
     out.report(&report, || {
@@ -98,8 +118,11 @@ fn create(app: &App, base: &Base) -> Result {
 fn list(app: &App) -> Result {
     let (out, mut listed) = (&app.out, Vec::new());
     for base in Base::all(&app.host)? {
-        let mut wired: Vec<String> =
-            wiring_of(app, &base)?.into_iter().map(|wired| wired.site.harness).collect();
+        let mut wired: Vec<String> = wiring_of(app, &base)?
+            .into_iter()
+            .filter(|wired| !sites::is_gone(wired))
+            .map(|wired| wired.site.harness)
+            .collect();
         wired.dedup();
         let (bytes, is_current) =
             (base.contents().iter().map(|(_, size)| size).sum::<u64>(), base == app.base);
@@ -128,7 +151,7 @@ fn rename(app: &App, base: &Base, name: &str) -> Result {
     base.settings()?;
     let (renamed, unwire) = (base.renamed(&app.host, name)?, wiring_of(app, base)?);
     let moved = |wired: &Wired| {
-        let mut site = wired.site.clone();
+        let mut site = sites::kept_read_only(app, wired.clone()).site;
         (site.base, site.server) = (renamed.path().to_owned(), renamed.server_name());
         sites::with_edits(app, site)
     };

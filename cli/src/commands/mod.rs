@@ -17,8 +17,20 @@ mod sync;
 use crate::app::{App, block_on};
 use crate::args::Command;
 use crate::error::Result;
+use crate::output::notice;
 
 pub(crate) fn run(app: &App, command: Command) -> Result {
+    // A base is made on first use, so a misspelled name would pass for an empty memory.
+    let is_unknown = !app.base.is_default() && !app.base.exists() && !matches!(command, Command::Base(_));
+    let outcome = dispatch(app, command);
+    if is_unknown && app.base.exists() {
+        let (name, folder) = (app.base.name(), app.out.path(app.base.path()));
+        notice("note", &format!("there was no base {name}, so a new one was made in {folder}"));
+    }
+    outcome
+}
+
+fn dispatch(app: &App, command: Command) -> Result {
     match command {
         Command::Onboard(args) => onboard::run(app, &args),
         Command::Search(args) => search::run(app, &args),

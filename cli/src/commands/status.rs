@@ -78,8 +78,11 @@ fn view<'a>(
 }
 
 fn wiring_fault(app: &App, home: &Home) -> Result<Option<String>> {
+    if home.harness.config().is_none() {
+        return Ok(Some("no; terret only reads it".to_owned()));
+    }
     let mut recorded = sites::recorded(app)?;
-    recorded.retain(|wired| wired.site.harness == home.harness.id());
+    recorded.retain(|wired| wired.site.harness == home.harness.id() && !sites::is_gone(wired));
     let is_here = |wired: &&Wired| {
         wired.site.scope == Scope::User && wired.site.installation.home == home.installation.home
     };
@@ -89,7 +92,10 @@ fn wiring_fault(app: &App, home: &Home) -> Result<Option<String>> {
         let site = Site::new(&app.base, home, Scope::User, "");
         return Ok(Some(format!("no; run {}", sites::command_for(app, "install", &site))));
     };
-    let order = Order { wire: vec![site.clone().with_edits(&app.host, home.harness)], unwire: Vec::new() };
+    let order = Order {
+        wire: vec![sites::kept_read_only(app, site.clone().with_edits(&app.host, home.harness))],
+        unwire: Vec::new(),
+    };
     let install = sites::command_for(app, "install", site);
     Ok(match order.plan(&app.host) {
         Err(error) => Some(error.to_string()),

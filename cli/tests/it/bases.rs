@@ -151,3 +151,47 @@ fn a_running_server_does_not_bring_a_removed_base_back() {
     );
     assert!(names(&home).is_empty());
 }
+
+#[test]
+fn every_name_in_the_list_leads_to_its_base() {
+    let home = home();
+    home.terret(&["base", "create", "~/sync/default"]).fails(1, "--name");
+    home.terret(&["base", "create", "work-"]).fails(2, "cannot name a base");
+    home.terret(&["base", "create", "work", "--name", "job"]).fails(2, "a folder of your own");
+    assert_eq!(
+        home.json(&["base", "create", "~/sync/default", "--name", "Laptop"])["server"],
+        "terret-laptop"
+    );
+    assert_eq!(home.json(&["status", "--base", "laptop"])["base"]["path"], json!(home.path("sync/default")));
+    home.terret(&["base", "create", "~/sync/default", "--name", "desk"]).fails(1, "terret base rename");
+    assert_eq!(names(&home), ["laptop"]);
+}
+
+#[test]
+fn a_base_does_not_take_over_the_users_files() {
+    let home = home();
+    home.write("talks/preparations/notes.txt", "mine");
+    let before = home.tree("");
+    home.terret(&["base", "create", "~/talks"]).fails(1, "preparations` is in the way");
+    home.terret(&["search", "x", "--base", "~/talks"]).fails(1, "is in the way");
+    assert_eq!(home.tree(""), before);
+}
+
+#[test]
+fn a_misspelled_base_does_not_pass_for_an_empty_one() {
+    let home = home();
+    let is_noted = |_| {
+        home.terret(&["search", "x", "--base", "wrok"]).success().stderr.contains("there was no base wrok")
+    };
+    assert_eq!([1, 2].map(is_noted), [true, false]);
+}
+
+#[test]
+fn a_rename_names_each_file_once() {
+    let home = home();
+    home.json(&["install", "codex", "--base", "work"]);
+    assert_eq!(
+        home.terret(&["base", "rename", "work", "job"]).success().stdout.matches("config.toml").count(),
+        1
+    );
+}

@@ -77,8 +77,8 @@ fn an_entry_that_is_gone_broken_or_switched_off_fails() {
     let home = wired_home();
     let wired = home.read(".codex/config.toml");
     for (config, expected) in [
-        (String::new(), "exit 1, warning wiring codex, failure wiring codex"),
-        (format!("{wired}[broken\n"), "exit 1, failure wiring codex, failure wiring codex"),
+        (String::new(), "exit 1, failure wiring codex"),
+        (format!("{wired}[broken\n"), "exit 1, failure wiring codex"),
         (format!("{wired}enabled = false\n"), "exit 1, failure switched-off codex"),
     ] {
         home.write(".codex/config.toml", config);
@@ -158,4 +158,55 @@ fn data_that_was_not_understood_and_an_excluded_folder_are_warnings() {
     assert!(home.terret(&["doctor"]).stdout.contains("found data, understood none"));
     home.terret(&["onboard", "--yes", "--exclude", "."]).success();
     assert!(troubles(&home).starts_with("exit 0, warning switched-off -"));
+}
+
+/// Runs the command in each remedy, as the user would paste it.
+fn paste_remedies(home: &TestHome, flags: &[&str]) {
+    let report = home.terret(&[&["doctor", "--json"], flags].concat()).json();
+    for remedy in items(&report["findings"]).iter().filter_map(|finding| finding["remedy"].as_str()) {
+        let command = remedy.split('`').nth(1).unwrap();
+        let script = format!("terret() {{ \"$0\" \"$@\"; }}; {command}");
+        home.finish(home.command("/bin/sh").args(["-c", &script, env!("CARGO_BIN_EXE_terret")]), b"")
+            .success();
+    }
+}
+
+#[test]
+fn a_remedy_reaches_the_home_and_the_base_that_it_is_about() {
+    let mut home = wired_home();
+    home.set("CODEX_HOME", home.path("other codex"));
+    home.json(&["install", "codex"]);
+    home.write(".codex/config.toml", "");
+    assert_eq!(troubles(&home), "exit 1, failure wiring codex");
+    paste_remedies(&home, &[]);
+    assert_eq!(troubles(&home), "exit 0");
+
+    home.unset("CODEX_HOME");
+    home.write("other codex/config.toml", "");
+    home.set("TERRET_BASE", "work");
+    paste_remedies(&home, &["--base", "default"]);
+    home.unset("TERRET_BASE");
+    assert!(home.read("other codex/config.toml").contains("[mcp_servers.terret]"));
+    assert_eq!(troubles(&home), "exit 0");
+    assert!(home.terret(&["doctor", "--base", "new"]).stdout.contains("`terret onboard --base new`"));
+}
+
+#[test]
+fn a_harness_that_was_deleted_has_taken_its_wiring_along() {
+    let home = wired_home();
+    home.json(&["install", "qwen", "--target", "quill=~/quill/mcp.json"]);
+    [".qwen", "quill"].iter().for_each(|folder| std::fs::remove_dir_all(home.path(folder)).unwrap());
+    assert_eq!(troubles(&home), "exit 0");
+    assert_eq!(home.json(&["base", "list"])["bases"][0]["wired"], json!(["claude-code", "codex"]));
+}
+
+#[test]
+fn a_leftover_that_uninstall_would_not_find_is_left_to_the_user() {
+    let home = wired_home();
+    home.append(
+        ".codex/config.toml",
+        "[mcp_servers.memory]\ncommand = 'terret'\nargs = ['mcp', '--base', '/gone']\n",
+    );
+    assert_eq!(troubles(&home), "exit 1, failure leftover codex");
+    assert!(home.terret(&["doctor"]).stdout.contains("delete that entry"));
 }

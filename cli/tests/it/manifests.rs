@@ -298,3 +298,51 @@ fn a_malformed_manifest_is_reported_and_skipped() {
         .collect();
     assert_eq!(own, ["quill", "zed"]);
 }
+
+/// The manifest of the guide, word for word.
+fn guides_example() -> &'static str {
+    let guide = include_str!("../../../docs/adapters.md");
+    guide.split("```toml\n").nth(1).unwrap().split("```").next().unwrap()
+}
+
+#[test]
+fn the_guides_manifest_says_where_its_samples_belong_and_passes_with_them() {
+    let home = home();
+    home.write(&format!("{FOLDER}/quill.toml"), guides_example());
+    let run = home.terret(&["harness", "check", "quill"]).success();
+    assert!(run.stderr.contains(&format!("no samples in ~/{FOLDER}/quill;")), "{}", run.stderr);
+    assert_eq!(
+        items(&home.json(&["harness", "list"])["harnesses"]).last().unwrap()["verified"],
+        "documented"
+    );
+
+    let guide = include_str!("../../../docs/adapters.md");
+    let mut samples = guide.split("```json\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    home.write(&format!("{FOLDER}/quill/home/.quill/chats/s1.jsonl"), samples.next().unwrap());
+    home.write(&format!("{FOLDER}/quill/expected.json"), samples.next().unwrap());
+    assert_eq!(each(&home.json(&["harness", "check", "quill"])["cases"], "outcome"), ["passed"; 9]);
+}
+
+#[test]
+fn an_absolute_path_may_hold_the_name_and_be_another_platforms() {
+    let home = home();
+    let file = format!(
+        "{{ windows = 'C:/quill/mcp.json', default = '{}/{{name}}.json' }}",
+        home.path("servers").display()
+    );
+    home.write(&format!("{FOLDER}/quill.toml"), guides_example().replace("\"{home}/settings.json\"", &file));
+    home.json(&["install", "quill"]);
+    assert!(home.path("servers/terret.json").is_file());
+}
+
+#[test]
+fn what_a_manifest_cannot_do_is_not_suggested() {
+    let home = home();
+    home.write(&format!("{FOLDER}/pen.toml"), "manifest = 1\nid = 'pen'\nname = 'Pen'\nhome = '~/.pen'\n");
+    home.write(".pen/x", "");
+    home.terret(&crate::grant_args(&["--harness", "copilot"]))
+        .fails(1, "cannot capture sessions of GitHub Copilot CLI")
+        .fails(1, "need no grant; capture works with codex,");
+    assert!(!home.terret(&["status"]).success().stdout.contains("terret install"));
+    home.terret(&["install", "--all"]).fails(1, "nothing to wire");
+}

@@ -129,6 +129,8 @@ fn a_crash_or_a_flood_costs_that_adapter_alone_and_stores_nothing() {
         ("kill -s KILL $$", "ended before it had answered"),
         ("echo 'Traceback: PRIVATE'", "line 4 of the adapter's answer does not follow the protocol"),
         (r#"echo '{"type":"error","message":"no such chat"}'"#, "the adapter says: no such chat"),
+        (r#"echo '{"type":"turn","user":"PRIVATE"}'"#, "it lacks `key`"),
+        (r#"echo '{"type":"turn","key":"k","user":"u","at":"PRIVATE"}'"#, "the wrong type or form"),
         ("cat /dev/zero", "printed more than"),
         ("while cat ~/padding; do :; done", "printed more than"),
     ] {
@@ -136,7 +138,10 @@ fn a_crash_or_a_flood_costs_that_adapter_alone_and_stores_nothing() {
         home.write("padding", " ".repeat(4 << 20) + "\n");
         home.json(&["harness", "trust", "pen"]);
         let reasons = skipped(&home);
-        assert!(reasons.len() == 1 && reasons[0].contains(why), "{fault}: {reasons:?}");
+        assert!(
+            reasons.len() == 1 && reasons[0].contains(why) && !reasons[0].contains("PRIVATE"),
+            "{fault}: {reasons:?}"
+        );
         assert_eq!(outline(&home), [["1 from codex → a"]]);
     }
 }
@@ -183,4 +188,23 @@ fn the_suite_fails_a_broken_program() {
     home.write("samples/expected.json", expected.to_string());
     home.json(&["harness", "trust", "pen"]);
     insta::assert_snapshot!(home.terret(&["harness", "check", "pen", "--samples", "samples"]));
+}
+
+#[test]
+fn a_program_that_has_changed_or_lost_its_trust_is_said_to() {
+    let home = with_script(&format!("{ANSWER}; {DONE}"));
+    let server = r#""mcp":{"file":"~/.pen/mcp.json","format":"json","key":["s"],"entry":{"command":["{program}","{args}"]}},"read""#;
+    home.write("declaration", DECLARATION.replace("\"read\"", server) + "\n");
+    home.terret(&["install", "Pen"]).fails(1, "terret harness trust pen");
+    home.terret(&["harness", "trust", "bin/terret-adapter-pen"]).fails(2, "give its NAME");
+    home.json(&["harness", "trust", "terret-adapter-pen"]);
+    home.json(&["install", "--all"]);
+    home.json(&["history", "index"]);
+
+    home.append("../bin/terret-adapter-pen", "# changed\n");
+    assert!(home.terret(&["harness", "list"]).stdout.contains("adapter stopped"));
+    home.terret(&["harness", "check", "pen"]).fails(1, "has changed since it was trusted");
+    assert!(home.terret(&["doctor"]).stdout.contains("1 failure, 0 warnings"));
+    home.json(&["harness", "trust", "pen", "--revoke"]);
+    assert!(home.terret(&["doctor"]).stdout.contains("run `terret harness trust pen`, or"));
 }

@@ -142,3 +142,52 @@ fn the_settings_name_extra_homes() {
     home.json(&["install", "--all"]);
     assert!(!home.path("box/.codex/config.toml").exists(), "an extra home is only read");
 }
+
+#[test]
+fn a_file_is_one_target_whatever_it_is_called() {
+    let home = home();
+    home.json(&["install", "--target", "quill=~/mcp.json"]);
+    home.json(&["install", "--target", "ink=~/mcp.json", "--target", "pen=~/mcp.json:bare"]);
+    assert_eq!(entry(&home, "mcp.json")["type"], Value::Null);
+    home.terret(&["install", "--all", "--check"]).success();
+    home.json(&["uninstall", "--target", "other=~/mcp.json"]);
+    assert!(home.users_files().is_empty());
+}
+
+#[test]
+fn a_shared_entry_keeps_the_fields_of_each_owner_and_stays_read_only() {
+    let mut home = home();
+    home.enter("shop");
+    home.json(&["install", "--target", "zinc=.mcp.json:bare"]);
+    home.json(&["install", "claude", "--project", "--read-only"]);
+    let wired = home.read("shop/.mcp.json");
+    home.terret(&["install", "--all", "--check"]).success();
+    home.json(&["install", "--all"]);
+    assert_eq!(home.read("shop/.mcp.json"), wired);
+    assert!(home.terret(&["doctor"]).stdout.contains("0 failures, 0 warnings"));
+}
+
+#[test]
+fn a_read_only_entry_that_was_added_by_hand_stays_so() {
+    let home = home();
+    home.write(".claude.json", home.terret(&["harness", "print", "claude", "--read-only"]).success().stdout);
+    home.json(&["install", "claude"]);
+    assert_eq!(entry(&home, ".claude.json")["args"][3], "--read-only");
+}
+
+#[test]
+fn the_home_is_no_project() {
+    let mut home = home();
+    home.enter("");
+    home.terret(&["install", "codex", "--project"]).fails(1, "your home is no project");
+    assert!(home.tree("").is_empty());
+}
+
+#[test]
+fn a_config_that_lost_the_entry_and_broke_does_not_stop_an_uninstall() {
+    let home = home();
+    home.json(&["install", "qwen"]);
+    home.write(".qwen/settings.json", "{ broken");
+    home.json(&["uninstall", "--all"]);
+    assert!(!home.path(".qwen/QWEN.md").exists() && home.read(".qwen/settings.json") == "{ broken");
+}

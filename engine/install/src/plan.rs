@@ -105,7 +105,9 @@ pub(crate) fn make(order: &Order, journal: Journal) -> Result<Plan> {
                 base: other.site.base.clone(),
             });
         }
-        plan.edit(claim, Goal::Install(released.iter().find(|earlier| earlier.is_same_part(claim))))?;
+        // Harnesses that share an entry each retire only their own fields.
+        let is_earlier = |old: &&Claim| old.is_same_part(claim) && old.site.is_same_place(&claim.site);
+        plan.edit(claim, Goal::Install(released.iter().find(is_earlier)))?;
     }
     plan.journal.claims.extend(wanted);
 
@@ -117,7 +119,10 @@ pub(crate) fn make(order: &Order, journal: Journal) -> Result<Plan> {
     };
     for claim in released.into_iter().chain(order.unwire.iter().flat_map(claims).filter(names_server)) {
         if !plan.journal.claims.iter().any(|other| other.is_same_part(&claim)) {
-            plan.edit(&claim, Goal::Uninstall)?;
+            match plan.edit(&claim, Goal::Uninstall) {
+                Err(InstallError::Edit { .. }) if !names_server(&claim) => {}
+                outcome => outcome?,
+            }
         }
     }
     plan.update_journal();

@@ -69,14 +69,18 @@ impl Site {
         }
     }
 
-    /// Whether one is a version of the other. A harness can be wired in several homes.
+    /// Whether one is a version of the other. A harness can be wired in several homes, and a file is
+    /// one place whatever the user calls it.
     pub fn is_same_place(&self, other: &Self) -> bool {
+        let is_same_harness = self.harness == other.harness;
         let is_same_config = match (&self.scope, &other.scope) {
-            (Scope::User, Scope::User) => self.installation.home == other.installation.home,
+            (Scope::User, Scope::User) => {
+                is_same_harness && self.installation.home == other.installation.home
+            }
             (Scope::File { path, .. }, Scope::File { path: other, .. }) => path == other,
-            (own, other) => own == other,
+            (own, other) => is_same_harness && own == other,
         };
-        is_same_config && (&self.base, &self.harness) == (&other.base, &other.harness)
+        is_same_config && self.base == other.base
     }
 
     /// Its server, guidance and skill. The texts name no harness, since one file can serve several.

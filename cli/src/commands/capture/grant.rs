@@ -83,6 +83,14 @@ impl Wish {
 
 pub(super) fn run(app: &App, args: &Args) -> Result {
     let homes = app.named_homes(&args.harnesses)?;
+    if let Some(home) = homes.iter().find(|home| home.harness.preparer().is_none()) {
+        let able = app.registry.iter().filter(|harness| harness.preparer().is_some());
+        let able: Vec<&str> = able.map(|harness| harness.id()).collect();
+        let without =
+            if home.harness.sessions().is_some() { "search and recall need no grant; " } else { "" };
+        return Err(CliError::new(format!("terret cannot capture sessions of {}", home.harness.name()))
+            .hint(format!("{without}capture works with {}", able.join(", "))));
+    }
     if args.start {
         app.require_user("grant capture")?;
     }

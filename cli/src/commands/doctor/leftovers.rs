@@ -11,12 +11,13 @@ use terret_install::{Scope, Site};
 
 use super::Examination;
 use crate::app::App;
-use crate::commands::install::detected;
+use crate::commands::install::{detected, sites};
 use crate::error::Result;
 use crate::output::quoted;
 
 pub(super) fn check(app: &App, found: &mut Examination) -> Result {
     let mut wired = terret_install::recorded(&app.host)?;
+    let recorded = wired.clone();
     // An entry that was added by hand is in no record.
     wired.extend(
         detected(app)
@@ -37,7 +38,17 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
                 app.out.path(&edit.path),
                 app.out.path(path)
             );
-            let remedy = format!("run `terret uninstall --all --base {}`", quoted(path));
+            let is_recorded = recorded.iter().any(|wired| {
+                wired.site.base == *path
+                    && wired.edits.iter().any(|own| {
+                        own.path == edit.path && sites::occupant(own).is_some_and(|(_, is_own)| is_own)
+                    })
+            });
+            let remedy = if is_recorded {
+                format!("run `terret uninstall --all --base {}`", quoted(path))
+            } else {
+                "delete that entry, which terret did not put there".to_owned()
+            };
             found.add(Some(harness), Finding::failure("leftover", message, remedy));
         }
     }

@@ -1,9 +1,12 @@
 //! Whether the base is sound, and its sessions were understood.
 
+use std::path::Path;
+
 use terret_core::Finding;
 use terret_history::{History, Patience};
 
 use super::Examination;
+use crate::adapters;
 use crate::app::App;
 use crate::error::Result;
 use crate::output::count;
@@ -19,7 +22,7 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
             Finding::warning(
                 "store",
                 format!("there is no base in {folder}"),
-                "`terret onboard` sets one up",
+                format!("`terret onboard{}` sets one up", app.base_flag()),
             ),
         );
         return Ok(());
@@ -35,10 +38,17 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
     if !damaged.is_empty() {
         return Ok(());
     }
-    let (history, refreshed) = app.refreshed_history(Patience::Unlimited)?;
+    let (history, mut refreshed) = app.refreshed_history(Patience::Unlimited)?;
     let status = app.capture(&history)?.status()?;
     found.add(None, Finding::ok("store", format!("the settings and databases in {folder} are sound")));
 
+    // A program that terret has stopped running has a finding of its own, with the right remedy.
+    let stopped = adapters::stopped(&app.host);
+    refreshed.skipped.retain(|skipped| {
+        !stopped
+            .keys()
+            .any(|id| app.added.sources.get(id).is_some_and(|program| program == Path::new(&skipped.path)))
+    });
     for skipped in refreshed.skipped.iter().take(NAMED_FILES) {
         let message = format!("{}: {}", app.out.path(skipped.path.as_ref()), skipped.reason);
         found.add(
@@ -56,7 +66,7 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
             Finding::warning(
                 "sessions",
                 format!("{more} more were not read in full"),
-                "`terret history index --json` lists them",
+                format!("`terret history index --json{}` lists them", app.base_flag()),
             ),
         );
     }

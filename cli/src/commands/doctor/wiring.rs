@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use terret_core::edit::Change;
-use terret_core::{Edit, Finding};
+use terret_core::{Edit, Finding, Level};
 use terret_install::{Order, Scope, Site, Wired};
 
 use super::{Examination, handshake};
@@ -24,10 +24,20 @@ struct Inspector<'a> {
 pub(super) fn check(app: &App, found: &mut Examination) -> Result {
     let mut inspector = Inspector { app, handshakes: HashMap::new() };
     let mut wired = sites::recorded(app)?;
-    // A project that was deleted has taken its config with it.
-    wired.retain(|wired| !matches!(&wired.site.scope, Scope::Project(folder) if !folder.exists()));
-    for Wired { site, .. } in &wired {
-        drift(app, site)?.into_iter().for_each(|finding| found.add(Some(&site.harness), finding));
+    wired.retain(|wired| !sites::is_gone(wired));
+    let mut refused = Vec::new();
+    for recorded @ Wired { site, edits, .. } in &wired {
+        let Some(finding) = drift(app, site)? else { continue };
+        // One fault is one finding: a missing entry is reported below, and a refusal says more than that.
+        if finding.level == Level::Failure {
+            refused.push(site.clone());
+        } else if has_entry(edits)
+            && !sites::still_stands(recorded)
+            && sites::with_edits(app, site.clone()).is_some()
+        {
+            continue;
+        }
+        found.add(Some(&site.harness), finding);
     }
     for home in detected(app) {
         let site = Site::new(&app.base, &home, Scope::User, "");
@@ -50,7 +60,8 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
             }
         }
     }
-    for Wired { site, edits, .. } in &wired {
+    let is_worth_trying = |wired: &&Wired| !refused.contains(&wired.site) || sites::still_stands(wired);
+    for Wired { site, edits, .. } in wired.iter().filter(is_worth_trying) {
         let entries = edits.iter().filter(|edit| matches!(edit.change, Change::Entry(_)));
         let findings: Vec<Finding> =
             entries.flat_map(|edit| inspector.entry(site, edit)).chain(shadows(app, site, edits)).collect();
@@ -69,12 +80,22 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
     Ok(())
 }
 
+fn has_entry(edits: &[Edit]) -> bool {
+    edits.iter().any(|edit| matches!(edit.change, Change::Entry(_)))
+}
+
 /// What an install by this terret, for the programs that are installed now, would change.
 fn drift(app: &App, site: &Site) -> Result<Option<Finding>> {
     let Some(wired) = sites::probed(app, site.clone())? else {
-        let remedy = format!("put the adapter back, or run {}", sites::command_for(app, "uninstall", site));
-        return Ok(Some(Finding::warning("wiring", "its adapter is gone", remedy)));
+        let (id, uninstall) = (&site.harness, sites::command_for(app, "uninstall", site));
+        let (message, remedy) = if terret_external::on_path(&app.host).contains_key(id) {
+            ("its adapter is not trusted", format!("run `terret harness trust {id}`, or {uninstall}"))
+        } else {
+            ("its adapter is gone", format!("put the adapter back, or run {uninstall}"))
+        };
+        return Ok(Some(Finding::warning("wiring", message, remedy)));
     };
+    let wired = sites::kept_read_only(app, wired);
     let remedy = format!("run {}", sites::command_for(app, "install", site));
     Ok(match (Order { wire: vec![wired], unwire: Vec::new() }).plan(&app.host) {
         Err(error) => Some(Finding::failure("wiring", error.to_string(), format!("mend that, and {remedy}"))),
@@ -121,9 +142,7 @@ impl Inspector<'_> {
             ));
         }
         // Anyone who can commit to a project can change its config.
-        if matches!(site.scope, Scope::Project(_))
-            && (&program, &args) != (&site.program, &site.wiring().args)
-        {
+        if matches!(site.scope, Scope::Project(_)) && !is_as_wired(site, &program, &args) {
             return Some(Finding::warning(
                 "program",
                 format!("{file} starts something that terret did not wire, so it was not run"),
@@ -142,6 +161,13 @@ impl Inspector<'_> {
             Err(why) => Finding::failure("handshake", format!("{file} starts {shown}, but {why}"), install),
         })
     }
+}
+
+/// A harness that shares the entry may have made it read-only.
+fn is_as_wired(site: &Site, program: &str, args: &[String]) -> bool {
+    let mut read_only = site.clone();
+    read_only.read_only = true;
+    program == site.program && [site, &read_only].iter().any(|site| site.wiring().args == args)
 }
 
 fn switched_off(entry: &Value, file: &str) -> Option<Finding> {

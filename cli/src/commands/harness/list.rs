@@ -3,13 +3,14 @@ use terret_base::Home;
 use terret_install::{Scope, Site};
 
 use super::print::Part;
+use crate::adapters;
 use crate::app::{App, block_on};
 use crate::error::Result;
 use crate::output::{DIM, Line, NAME};
 
 pub(super) fn run(app: &App) -> Result {
     let (homes, out) = (app.located_homes(), &app.out);
-    let mut listed = Vec::new();
+    let (mut listed, stopped) = (Vec::new(), adapters::stopped(&app.host));
     for (home, version) in homes.iter().zip(versions(app, &homes)) {
         let (Home { harness, installation }, capabilities) = (home, capabilities(app, home));
         listed.push(json!({
@@ -22,9 +23,11 @@ pub(super) fn run(app: &App) -> Result {
             "home": installation.home.to_string_lossy(),
             "program": installation.program.as_deref().map(|program| program.to_string_lossy()),
             "adapter": app.added.sources.get(harness.id()).map(|source| source.to_string_lossy()),
+            "stopped": stopped.get(harness.id()).map(ToString::to_string),
         }));
         if !out.wants_json() {
             let state = match (version, &installation.program) {
+                _ if stopped.contains_key(harness.id()) => "adapter stopped".to_owned(),
                 (Some(version), _) => version,
                 (None, Some(_)) => "version unknown".to_owned(),
                 (None, None) if home.is_detected() => "no program".to_owned(),
@@ -32,7 +35,9 @@ pub(super) fn run(app: &App) -> Result {
             };
             let line = Line::of(NAME, format!("{:<15} ", harness.id()))
                 .plain(format!("{state:<16} {}", out.path(&installation.home)));
-            out.line(line.styled(DIM, format!("  {}", capabilities.join(", "))))?;
+            let detail =
+                stopped.get(harness.id()).map_or_else(|| capabilities.join(", "), ToString::to_string);
+            out.line(line.styled(DIM, format!("  {detail}")))?;
         }
     }
     let mut untrusted = terret_external::on_path(&app.host);

@@ -3,8 +3,10 @@ use terret_base::{UserFolders, files};
 use terret_core::Harness as _;
 use terret_external::TrustStore;
 
+use crate::adapters;
 use crate::app::App;
 use crate::error::{CliError, Result};
+use crate::output::quoted;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -17,8 +19,13 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(app: &App, args: &Args) -> Result {
-    let (id, folder, out) =
-        (args.name.trim().to_lowercase().replace('_', "-"), UserFolders::of(&app.host).trust, &app.out);
+    let typed = adapters::id_of(&args.name);
+    let id = typed.strip_prefix("terret-adapter-").unwrap_or(&typed).to_owned();
+    if !terret_core::is_valid_id(&id) {
+        return Err(CliError::usage(format!("`{}` is not an adapter's name", args.name))
+            .hint("put the program terret-adapter-NAME on PATH, and give its NAME"));
+    }
+    let (folder, out) = (UserFolders::of(&app.host).trust, &app.out);
     let store = TrustStore::new(&app.host, folder.clone());
     if args.revoke {
         let was_trusted = store.revoke(&id)?;
@@ -40,7 +47,10 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
         app.added.check_id(&app.registry, &id).map_err(CliError::new)?;
     }
     let adapter = store.examine(&id, &program).map_err(|error| {
-        CliError::new(format!("cannot trust `{}`: {error}", program.display())).hint("nothing was changed")
+        CliError::new(format!("cannot trust `{}`: {error}", program.display())).hint(format!(
+            "nothing was changed; `{} < /dev/null` shows what it prints, which must start with its declaration",
+            quoted(&program)
+        ))
     })?;
     files::create_private_folder(&folder)?;
     store.trust(&adapter)?;

@@ -6,6 +6,7 @@ pub(crate) mod sites;
 use std::path::{Path, PathBuf};
 
 use terret_base::Home;
+use terret_base::files::physical;
 use terret_core::edit::Change;
 use terret_core::{Harness, Launcher};
 use terret_install::{Order, Plan, Scope, Site, Wired};
@@ -15,6 +16,8 @@ use self::sites::Target;
 use crate::app::{App, block_on};
 use crate::error::{CliError, Result};
 use crate::output::notice;
+
+const ANY_FILE: &str = "`terret install --target NAME=FILE` wires any `mcpServers` file";
 
 #[derive(clap::Args)]
 #[command(
@@ -84,6 +87,10 @@ impl Selection {
 
 pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
     let (selection, program) = (&args.selection, sites::program(app, args.executable.as_deref())?);
+    if selection.project && physical(&sites::project(app)) == physical(app.host.home()) {
+        return Err(CliError::new("your home is no project, so nothing was changed")
+            .hint("run this in the project's folder, or leave out --project"));
+    }
     let homes = if selection.all { detected(app) } else { app.named_homes(&selection.harnesses)? };
     let mut chosen = selection.sites(app, &homes, &program)?;
     if selection.all && !selection.project {
@@ -99,12 +106,13 @@ pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
         let kind = if selection.project { "project config" } else { "config" };
         let message = format!("terret knows no {kind} of {}", app.harness_name(&site.harness));
         if !selection.all {
-            return Err(CliError::new(message)
-                .hint("`terret install --target NAME=FILE` wires any `mcpServers` file"));
+            return Err(CliError::new(message).hint(ANY_FILE));
         }
         notice("note", &message);
     }
-    if order.wire.is_empty() {
+    if order.wire.is_empty() && !homes.is_empty() {
+        return Err(CliError::new("there is nothing to wire").hint(ANY_FILE));
+    } else if order.wire.is_empty() {
         let hint = "`terret harness list` shows where terret looked; name a harness to wire it anyway";
         return Err(CliError::new("found no harness on this machine").hint(hint));
     }
@@ -185,7 +193,11 @@ pub(super) fn order(app: &App, chosen: Vec<Site>, read_only: Option<bool>) -> Re
     for mut site in chosen {
         let was_read_only = recorded.iter().any(|old| old.site.is_same_place(&site) && old.site.read_only);
         site.read_only = read_only.unwrap_or(was_read_only);
-        order.wire.extend(sites::probed(app, site)?);
+        order.wire.retain(|wired| !wired.site.is_same_place(&site));
+        let wired = sites::probed(app, site)?;
+        order.wire.extend(
+            wired.map(|wired| if read_only.is_none() { sites::kept_read_only(app, wired) } else { wired }),
+        );
     }
     Ok(order)
 }

@@ -37,7 +37,15 @@ pub(crate) fn print_plan(app: &App, plan: &Plan, tense: Tense) -> io::Result<()>
         notice("note", &format!("{} has your own edits, so it is left as it is", out.path(path)));
     }
     out.report(&json!({ "changes": plan.changes }), || {
-        for change in &plan.changes {
+        for (index, change) in plan.changes.iter().enumerate() {
+            // Without the lines, a file that is edited twice is named once.
+            let mut of_file = plan.changes.iter().enumerate().filter(|(_, other)| other.path == change.path);
+            let removal = of_file.clone().rfind(|(_, other)| other.action == Action::Remove);
+            if tense != Tense::WouldWithDiff
+                && removal.or(of_file.next()).is_some_and(|(shown, _)| shown != index)
+            {
+                continue;
+            }
             let (done, would) = match change.action {
                 Action::Create => ("Created", "Would create"),
                 Action::Remove => ("Removed", "Would remove"),

@@ -1,7 +1,9 @@
 //! Turns the user's choice of harnesses, projects and files into sites.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use terret_base::Home;
 use terret_base::files::physical;
 use terret_core::edit::Change;
@@ -11,6 +13,7 @@ use terret_install::{Scope, Site, Wired};
 
 use crate::app::{App, block_on};
 use crate::error::{CliError, Result};
+use crate::output::quoted;
 
 /// `NAME=FILE` or `NAME=FILE:bare`.
 #[derive(Clone)]
@@ -26,7 +29,7 @@ impl std::str::FromStr for Target {
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
         let (name, file) = text.split_once('=').ok_or("write it as NAME=FILE")?;
         let (file, bare) = file.strip_suffix(":bare").map_or((file, false), |file| (file, true));
-        let name = name.trim().to_lowercase().replace('_', "-");
+        let name = crate::adapters::id_of(name);
         if !terret_core::is_valid_id(&name) {
             return Err("NAME is up to 40 letters and digits, with `-` between words");
         } else if file.is_empty() {
@@ -100,7 +103,7 @@ pub(crate) fn probed(app: &App, mut site: Site) -> Result<Option<Wired>> {
 }
 
 /// What stands under the name of this edit's entry, and whether it is ours.
-pub(crate) fn occupant(edit: &Edit) -> Option<(serde_json::Value, bool)> {
+pub(crate) fn occupant(edit: &Edit) -> Option<(Value, bool)> {
     let Change::Entry(entry) = &edit.change else { return None };
     entry.occupant(&terret_core::jsonl::read_document(&edit.path).ok()?).ok()?
 }
@@ -110,23 +113,55 @@ pub(crate) fn still_stands(wired: &Wired) -> bool {
     wired.edits.iter().filter_map(occupant).any(|(_, is_own)| is_own)
 }
 
+/// The same site, read-only if its entry is: the user, or a harness that shares it, may have made it so.
+pub(crate) fn kept_read_only(app: &App, wired: Wired) -> Wired {
+    fn holds_flag(value: &Value) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(|item| item == "--read-only"),
+            Value::Object(fields) => fields.values().any(holds_flag),
+            _ => false,
+        }
+    }
+    if !wired.edits.iter().filter_map(occupant).any(|(entry, is_own)| is_own && holds_flag(&entry)) {
+        return wired;
+    }
+    let mut site = wired.site.clone();
+    site.read_only = true;
+    with_edits(app, site).unwrap_or(wired)
+}
+
+/// Whether the project, the harness's home or the file's folder was deleted, and the entry with it.
+pub(crate) fn is_gone(wired: &Wired) -> bool {
+    let folder = match &wired.site.scope {
+        Scope::Project(folder) => folder,
+        Scope::File { path, .. } => path.parent().unwrap_or(path),
+        _ => &wired.site.installation.home,
+    };
+    !folder.exists() && !still_stands(wired)
+}
+
 /// The command that wires a site, or with `uninstall` takes it out.
 pub(crate) fn command_for(app: &App, verb: &str, site: &Site) -> String {
-    let quoted = crate::output::quoted;
-    let is_default = site.server == "terret" && app.base.is_default();
-    let base = if is_default { String::new() } else { format!(" --base {}", quoted(&site.base)) };
+    let (id, base) = (&site.harness, app.base_flag());
     match &site.scope {
-        Scope::Project(folder) => {
-            format!("`terret {verb} {} --project{base}` in {}", site.harness, app.out.path(folder))
-        }
+        Scope::Project(folder) => format!("`terret {verb} {id} --project{base}` in {}", app.out.path(folder)),
         Scope::File { path, bare } => {
             format!(
-                "`terret {verb} --target {}={}{}{base}`",
-                site.harness,
+                "`terret {verb} --target {id}={}{}{base}`",
                 quoted(path),
                 if *bare { ":bare" } else { "" }
             )
         }
-        _ => format!("`terret {verb} {}{base}`", site.harness),
+        _ => format!("`{}terret {verb} {id}{base}`", variables_for(app, site)),
     }
+}
+
+/// The assignments that lead a command to the site's home, where this shell leads to another.
+fn variables_for(app: &App, site: &Site) -> String {
+    let here = harness_of(app, site).map(|harness| harness.locate(&app.host));
+    let Some(here) = here.filter(|here| here.home != site.installation.home) else { return String::new() };
+    let unset = here.variables.into_keys().map(|name| (name, String::new()));
+    let set = site.installation.variables.iter().map(|(name, path)| (name.clone(), quoted(path)));
+    let values: BTreeMap<String, String> = unset.chain(set).collect();
+    values.iter().map(|(name, value)| format!("{name}={value} ")).collect()
 }

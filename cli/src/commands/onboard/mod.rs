@@ -77,7 +77,7 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
             install::print_plan(app, &plan, Tense::Would)?;
             out.line(Line::of(
                 DIM,
-                "`terret install --all --dry-run` shows the lines; `terret uninstall --all` takes them out.",
+                format!("`terret install --all --dry-run{0}` shows the lines; `terret uninstall --all{0}` takes them out.", app.base_flag()),
             ))?;
             prompter.confirm("Wire them?", true)?
         }
