@@ -16,11 +16,28 @@ const FILES: [&str; 7] = [
     "samples/home/.quill/chats/c1.jsonl",
 ];
 
+/// Words that terret takes in place of a harness, and those whose type name the example's `lib.rs` needs.
+const RESERVED: [&str; 12] = [
+    "all",
+    "generic",
+    "self",
+    "option",
+    "some",
+    "harness",
+    "host",
+    "installation",
+    "samples",
+    "verification",
+    "config-writer",
+    "session-source",
+];
+
 pub(crate) fn run(id: &str, elsewhere: Option<&Path>) -> Result<()> {
     ensure!(
         terret_core::is_valid_id(id) && id.starts_with(char::is_alphabetic),
         "`{id}` cannot be an id: use up to 40 lower-case letters and digits, with `-` between words, and start with a letter"
     );
+    ensure!(!RESERVED.contains(&id), "`{id}` is reserved; choose another name");
     let folder = elsewhere.map_or_else(|| workspace().join("adapters").join(id), Path::to_owned);
     ensure!(!folder.exists(), "`{}` exists already", folder.display());
     let is_taken =

@@ -44,6 +44,7 @@ fn a_bad_name_or_an_existing_folder_is_refused() {
     let temporary = tempfile::tempdir().unwrap();
     for (name, folder, why) in [
         ("../x", "a", "cannot be an id"),
+        ("generic", "a", "is reserved"),
         ("codex", "a", "already is a crate"),
         ("new", "", "exists already"),
     ] {

@@ -195,3 +195,17 @@ fn a_rename_names_each_file_once() {
         1
     );
 }
+
+#[test]
+fn any_bases_skill_has_a_name_that_harnesses_accept() {
+    let home = home();
+    for base in ["a-b", "a_b", "~/a & b", &"a_".repeat(20)] {
+        home.json(&["install", "codex", "--base", base]);
+    }
+    let skills: Vec<_> =
+        home.path(".codex/skills").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    assert_eq!(skills.len(), 4);
+    for name in skills.iter().map(|name| name.to_str().unwrap()) {
+        assert!(name.len() <= 64 && !name.contains('_') && !name.contains("--"), "{name}");
+    }
+}

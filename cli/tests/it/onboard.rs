@@ -54,3 +54,13 @@ fn without_a_harness_it_says_where_it_looked_and_offers_a_tour() {
     insta::assert_snapshot!(home.terret_at_terminal(&["onboard"], "\nidempotency\n\n"));
     assert!(home.tree("").is_empty() && home.tree("../tmp").is_empty(), "the tour left something behind");
 }
+
+#[test]
+fn one_broken_config_leaves_the_rest_wired_and_indexed() {
+    let home = home();
+    terret_fixtures::CodexSession::new(&home, 1, "shop").turn("one", "a");
+    home.write(".qwen/settings.json", "{ broken");
+    let run = home.terret(&["onboard", "--yes"]).fails(1, "mend that, and run `terret install qwen-code`");
+    assert!(run.stdout.contains("History holds 1 session"), "{}", run.stdout);
+    assert!(home.path(".codex/config.toml").exists() && !home.path(".qwen/QWEN.md").exists());
+}

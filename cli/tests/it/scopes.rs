@@ -48,6 +48,7 @@ fn a_target_is_any_file_with_or_without_the_type() {
     home.json(&["uninstall", "quill"]);
     home.json(&["uninstall", "--target", "pen=new/mcp.json"]);
     assert_eq!(home.users_files(), before);
+    home.terret(&["install", "--target", "quill=other/"]).fails(2, "names a folder");
     home.terret(&["install", "--target", "mcp.json"]).fails(2, "NAME=FILE");
     home.terret(&["install", "--target", "quill=tools"]).fails(1, "not a regular file");
 }

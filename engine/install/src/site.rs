@@ -94,7 +94,7 @@ impl Site {
             wiring.signature.iter().cloned().chain(self.read_only.then(|| "--read-only".into())).collect();
         wiring.guidance = include_str!("guidance.md").replace("{server}", name);
         // Some harnesses show the model only a skill's name, so the name says when to use it.
-        wiring.skill_name = format!("{name}-recall-past-work");
+        wiring.skill_name = format!("{}-recall-past-work", skill_prefix(name));
         wiring.skill =
             include_str!("skill.md").replace("{server}", name).replace("{skill}", &wiring.skill_name);
         wiring
@@ -109,4 +109,15 @@ impl Site {
         });
         Wired { edits: edits.unwrap_or_default(), site: self }
     }
+}
+
+/// A skill's name has only single hyphens between its words. The digest keeps `a_b` apart from `a-b`.
+fn skill_prefix(server: &str) -> String {
+    let words: Vec<&str> = server.split(['-', '_']).filter(|word| !word.is_empty()).collect();
+    let plain = words.join("-");
+    if plain == server {
+        return plain;
+    }
+    let start: String = plain.chars().take(40).collect();
+    format!("{}-{}", start.trim_end_matches('-'), &terret_core::digest([server])[..6])
 }

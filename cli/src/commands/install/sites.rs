@@ -34,6 +34,8 @@ impl std::str::FromStr for Target {
             return Err("NAME is up to 40 letters and digits, with `-` between words");
         } else if file.is_empty() {
             return Err("FILE is missing");
+        } else if file.ends_with(std::path::is_separator) {
+            return Err("FILE names a folder");
         }
         Ok(Self { name, file: file.into(), bare })
     }

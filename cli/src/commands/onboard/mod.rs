@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use terret_base::{Home, Setting};
 use terret_capture::Approval;
 use terret_history::{FoundProject, History, Place};
-use terret_install::{Scope, Site};
+use terret_install::{InstallError, Order, Scope, Site};
 
 use super::capture::{Wish, review_and_start};
 use super::history::index;
@@ -70,7 +70,8 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
     heading(app, "Wiring")?;
     let program = install::sites::program(app, None)?;
     let sites = homes.iter().map(|home| Site::new(&app.base, home, Scope::User, &program));
-    let order = install::order(app, sites.collect(), None)?;
+    let mut order = install::order(app, sites.collect(), None)?;
+    let is_whole = leave_out_refused(app, &mut order);
     let plan = order.plan(&app.host)?;
     let wires = match &prompter {
         Some(prompter) if !plan.changes.is_empty() => {
@@ -99,7 +100,32 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
     if app.host.find_program("terret").is_none() {
         out.line(format!("terret is not on your PATH. Agents start it as {program}, so keep it there."))?;
     }
-    Ok(())
+    if is_whole { Ok(()) } else { Err(CliError::reported()) }
+}
+
+/// One broken config must not end the first run. Says whether every harness can be wired.
+fn leave_out_refused(app: &App, order: &mut Order) -> bool {
+    let wanted = order.wire.len();
+    order.wire.retain(|wired| {
+        match (Order { wire: vec![wired.clone()], unwire: Vec::new() }).plan(&app.host) {
+            Err(error @ (InstallError::Edit { .. } | InstallError::Unfit { .. })) => {
+                notice(
+                    "warning",
+                    &format!("{} is not wired: {error}", app.harness_name(&wired.site.harness)),
+                );
+                notice(
+                    "hint",
+                    &format!(
+                        "mend that, and run {}",
+                        install::sites::command_for(app, "install", &wired.site)
+                    ),
+                );
+                false
+            }
+            _ => true,
+        }
+    });
+    order.wire.len() == wanted
 }
 
 fn heading(app: &App, title: &str) -> std::io::Result<()> {
