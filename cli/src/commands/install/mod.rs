@@ -16,6 +16,7 @@ use self::sites::Target;
 use crate::app::{App, block_on};
 use crate::error::{CliError, Result};
 use crate::output::notice;
+use crate::progress::Progress;
 
 const ANY_FILE: &str = "`terret install --target NAME=FILE` wires any `mcpServers` file";
 
@@ -190,7 +191,10 @@ pub(super) fn detected(app: &App) -> Vec<Home<'_>> {
 /// The order to wire these sites. Unless `read_only` is given, each stays as it was.
 pub(super) fn order(app: &App, chosen: Vec<Site>, read_only: Option<bool>) -> Result<Order> {
     let (recorded, mut order) = (sites::recorded(app)?, Order::default());
-    for mut site in chosen {
+    let (progress, total) = (Progress::steps("Asking each harness what it accepts"), chosen.len() as u64);
+    for (done, mut site) in (0..).zip(chosen) {
+        progress.set(done, total);
+        progress.say(app.harness_name(&site.harness));
         let was_read_only = recorded.iter().any(|old| old.site.is_same_place(&site) && old.site.read_only);
         site.read_only = read_only.unwrap_or(was_read_only);
         order.wire.retain(|wired| !wired.site.is_same_place(&site));
@@ -207,7 +211,10 @@ pub(super) fn checked_plan(app: &App, order: &Order) -> Result<Plan> {
     app.base.settings()?;
     app.base.check_name_is_free(&app.host)?;
     let (plan, runner) = (order.plan(&app.host)?, app.runner());
-    for Wired { site, edits, .. } in &order.wire {
+    let progress = Progress::steps("Checking each config");
+    for (done, Wired { site, edits, .. }) in (0..).zip(&order.wire) {
+        progress.set(done, order.wire.len() as u64);
+        progress.say(app.harness_name(&site.harness));
         let Some(config) = sites::harness_of(app, site).and_then(Harness::config) else { continue };
         for edit in edits.iter().filter(|edit| matches!(edit.change, Change::Entry(_))) {
             let Some(rewrite) = plan.rewrite_of(edit) else { continue };
