@@ -7,6 +7,8 @@ use terret_core::RunError;
 pub enum AdapterError {
     #[error("the adapter's program has changed since it was trusted")]
     ProgramChanged,
+    #[error("the adapter's program `{}` is gone", .0.display())]
+    ProgramGone(std::path::PathBuf),
     #[error("the adapter declares something else than when it was trusted")]
     DeclarationChanged,
     #[error("the adapter's declaration cannot be used: {0}")]
@@ -42,6 +44,6 @@ impl AdapterError {
 
     /// Whether `harness trust` is the remedy.
     pub fn needs_trust(&self) -> bool {
-        matches!(self, Self::ProgramChanged | Self::DeclarationChanged | Self::Resting)
+        matches!(self, Self::ProgramChanged | Self::ProgramGone(_) | Self::DeclarationChanged | Self::Resting)
     }
 }

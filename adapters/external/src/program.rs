@@ -75,7 +75,10 @@ impl Program {
 
     /// Fails unless the program may run now.
     pub(crate) fn check(&self) -> Result<(), AdapterError> {
-        let state = file_state(&self.pin.program)?;
+        let state = file_state(&self.pin.program).map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => AdapterError::ProgramGone(self.pin.program.clone()),
+            _ => cause.into(),
+        })?;
         let mut verified = self.verified.lock().unwrap_or_else(PoisonError::into_inner);
         if *verified != state && hash(&self.pin.program)? != self.pin.sha256 {
             return Err(AdapterError::ProgramChanged);

@@ -207,4 +207,9 @@ fn a_program_that_has_changed_or_lost_its_trust_is_said_to() {
     assert!(home.terret(&["doctor"]).stdout.contains("1 failure, 0 warnings"));
     home.json(&["harness", "trust", "pen", "--revoke"]);
     assert!(home.terret(&["doctor"]).stdout.contains("run `terret harness trust pen`, or"));
+
+    home.json(&["harness", "trust", "pen"]);
+    std::fs::remove_file(home.bin().join("terret-adapter-pen")).unwrap();
+    let report = home.terret(&["doctor"]).stdout;
+    assert!(report.contains("terret-adapter-pen` is gone") && report.contains("put it back"), "{report}");
 }

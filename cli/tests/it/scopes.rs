@@ -130,14 +130,16 @@ fn the_settings_name_extra_homes() {
     CodexSession::new(&home, 3, "shop").turn("here", "c");
     home.write(
         &format!("{}/default/terret.toml", home.data()),
-        "[homes]\nall = ['~/box', '~', '~/gone']\nCodex = ['~/old-codex']\ncodx = []\n",
+        "[homes]\nall = ['~/box', '~', '~/gone', '~/box/.codex/sessions']\nCodex = ['~/old-codex']\ncodx = []\n",
     );
 
     assert_eq!(each(&json!(export(&home)), "harness"), ["codex", "codex", "codex", "shiro-neko"]);
     assert_eq!(home.json(&["history", "index"])["bytesRead"], 0);
     let report = home.terret(&["doctor"]).success().stdout;
     assert!(
-        report.contains("~/gone is not there") && report.contains("`codx`, which is no harness"),
+        report.contains("~/gone is not there")
+            && report.matches("holds no harness's folder").count() == 1
+            && report.contains("`codx`, which is no harness"),
         "{report}"
     );
     home.json(&["install", "--all"]);

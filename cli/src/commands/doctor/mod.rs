@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 use terret_base::UserFolders;
 use terret_core::{Finding, Harness as _, Level};
-use terret_external::TrustStore;
+use terret_external::{AdapterError, TrustStore};
 
 use crate::app::App;
 use crate::error::{CliError, Result};
@@ -79,6 +79,11 @@ fn adapters(app: &App, found: &mut Examination) -> Result {
         found.add(
             Some(id),
             match adapter.obstacle() {
+                Some(gone @ AdapterError::ProgramGone(_)) => Finding::failure(
+                    "switched-off",
+                    gone.to_string(),
+                    format!("put it back on PATH and {remedy}"),
+                ),
                 Some(obstacle) => Finding::failure("switched-off", obstacle.to_string(), remedy),
                 None => Finding::ok(
                     "adapter",

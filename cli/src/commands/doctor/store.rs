@@ -92,6 +92,7 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
 
 fn extra_homes(app: &App, found: &mut Examination) -> Result {
     let remedy = format!("mend [homes] in {}", app.out.path(&app.base.settings_path()));
+    let homes = app.base.homes(&app.registry, &app.host)?;
     for (name, folders) in app.base.settings()?.extra_homes() {
         if name != "all" && app.registry.find(name).is_none() {
             found.add(
@@ -104,17 +105,17 @@ fn extra_homes(app: &App, found: &mut Examination) -> Result {
             );
         }
         let from_home = app.host.clone().with_cwd(app.host.home());
-        for folder in
-            folders.iter().map(|folder| from_home.absolute(folder)).filter(|folder| !folder.is_dir())
-        {
-            found.add(
-                None,
-                Finding::warning(
-                    "sessions",
-                    format!("the extra home {} is not there", app.out.path(&folder)),
-                    &remedy,
-                ),
-            );
+        for folder in folders.iter().map(|folder| from_home.absolute(folder)) {
+            let holds_one = || homes.iter().any(|home| home.installation.home.starts_with(&folder));
+            let fault = match folder.is_dir() {
+                false => "is not there",
+                true if name == "all" && !holds_one() => {
+                    "holds no harness's folder; `all` takes a user's home"
+                }
+                true => continue,
+            };
+            let message = format!("the extra home {} {fault}", app.out.path(&folder));
+            found.add(None, Finding::warning("sessions", message, &remedy));
         }
     }
     Ok(())
