@@ -71,6 +71,14 @@ impl Wiring {
         Entry::new(format, &[parent, &[self.name.as_str()]].concat(), fields, &self.signature)
     }
 
+    /// Whether this Markdown file holds anything but the guidance block. A file that holds only the
+    /// block must not be chosen over one of the user's that it would hide.
+    pub fn has_other_text(&self, file: &Path) -> bool {
+        let text = String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned();
+        let block = Change::Block { name: self.name.clone(), text: String::new() };
+        !block.remove(&text, &mut Default::default()).unwrap_or(text).trim().is_empty()
+    }
+
     /// The edit that keeps the guidance as a marked block of this Markdown file.
     pub fn guidance_in(&self, file: PathBuf) -> Edit {
         Edit::new(file, Change::Block { name: self.name.clone(), text: self.guidance.clone() })

@@ -11,7 +11,7 @@ impl ConfigWriter for Config {
         let home = &installation.home;
         vec![
             server_in(home, wiring),
-            wiring.guidance_in(live_instructions(home, &wiring.name)),
+            wiring.guidance_in(live_instructions(home, wiring)),
             wiring.skill_in(home.join("skills")),
         ]
     }
@@ -41,10 +41,7 @@ fn server_in(folder: &Path, wiring: &Wiring) -> Edit {
 
 /// Codex reads the override file unless it is blank, and never both. terret's block alone must not
 /// keep the override alive, or it would hide the user's `AGENTS.md`.
-fn live_instructions(home: &Path, name: &str) -> PathBuf {
+fn live_instructions(home: &Path, wiring: &Wiring) -> PathBuf {
     let override_file = home.join("AGENTS.override.md");
-    let text = String::from_utf8_lossy(&std::fs::read(&override_file).unwrap_or_default()).into_owned();
-    let block = Change::Block { name: name.to_owned(), text: String::new() };
-    let users_text = block.remove(&text, &mut Default::default()).unwrap_or(text);
-    if users_text.trim().is_empty() { home.join("AGENTS.md") } else { override_file }
+    if wiring.has_other_text(&override_file) { override_file } else { home.join("AGENTS.md") }
 }

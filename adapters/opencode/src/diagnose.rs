@@ -3,7 +3,7 @@
 use serde_json::Value;
 use terret_core::{Finding, Host, Installation, Wiring};
 
-use crate::config::{claude_instructions, has_other_text, servers_named};
+use crate::config::{claude_instructions, servers_named};
 use crate::layout;
 use crate::program::Major;
 use crate::settings::{self, LastUse};
@@ -33,8 +33,7 @@ pub(crate) fn findings(host: &Host, installation: &Installation, wiring: &Wiring
         ));
     }
     let own = layout::config_folder(installation).join("AGENTS.md");
-    let holds_only_guidance =
-        own.metadata().is_ok_and(|file| file.len() > 0) && !has_other_text(&own, wiring);
+    let holds_only_guidance = own.metadata().is_ok_and(|file| file.len() > 0) && !wiring.has_other_text(&own);
     if let Some(hidden) =
         claude_instructions(host, wiring).filter(|_| major == Major::One && holds_only_guidance)
     {

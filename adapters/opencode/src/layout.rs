@@ -56,6 +56,14 @@ pub(crate) fn programs(installation: &Installation) -> impl Iterator<Item = &Pat
     installation.program.iter().chain(others.map(|(_, path)| path)).filter(|path| path.is_file())
 }
 
+/// The name to type. Where both are installed, `opencode2` is version 2.
+pub(crate) fn program_name(installation: &Installation, wants_version_2: bool) -> &'static str {
+    let [usual, second] = PROGRAM_NAMES;
+    let has =
+        |name: &str| programs(installation).any(|path| path.file_stem().is_some_and(|stem| stem == name));
+    if has(second) && (wants_version_2 || !has(usual)) { second } else { usual }
+}
+
 /// Even `--version` makes the folders, so they prove nothing.
 pub(crate) fn is_in_use(installation: &Installation) -> bool {
     let mut signs = vec![database(installation), installation.home.join("storage")];

@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
     ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
-    Verification, Wiring,
+    Verification, Wiring, native_id,
 };
 
 /// The OpenCode adapter.
@@ -57,6 +57,11 @@ impl Harness for OpenCode {
     fn calling_session(&self, _: &Host, meta: &Map<String, Value>) -> Option<String> {
         // Version 1 does not tell.
         meta.get("ai.opencode/sessionID")?.as_str().map(Into::into)
+    }
+
+    fn resume_command(&self, installation: &Installation, id: &str) -> Option<Vec<String>> {
+        let is_version_2s = sessions::is_version_2s(&layout::database(installation), id);
+        native_id::command(&[layout::program_name(installation, is_version_2s), "--session", "{id}"], id)
     }
 
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {

@@ -63,14 +63,9 @@ pub(crate) fn instructions_files(home: &Path) -> Vec<PathBuf> {
 
 /// The file in effect. But an `AGENTS.md` that terret made must not hide a file that the user wrote later.
 pub(crate) fn guidance_file(home: &Path, wiring: &Wiring) -> PathBuf {
-    let block = Change::Block { name: wiring.name.clone(), text: String::new() };
-    let has_users_text = |path: &&PathBuf| {
-        let text = String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
-        !block.remove(&text, &mut Default::default()).unwrap_or(text).trim().is_empty()
-    };
     let (files, usual) = (instructions_files(home), home.join("AGENTS.md"));
     let chosen = match files.first() {
-        Some(first) if *first == usual => files.iter().find(has_users_text),
+        Some(first) if *first == usual => files.iter().find(|file| wiring.has_other_text(file)),
         first => first,
     };
     chosen.cloned().unwrap_or(usual)

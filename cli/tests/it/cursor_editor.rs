@@ -33,7 +33,7 @@ impl Editor {
             if !bubble.is_null() {
                 self.put(&format!("bubbleId:{id}:{index}"), bubble);
             }
-            json!({ "bubbleId": index.to_string(), "grouping": bubble["grouping"] })
+            json!({ "bubbleId": index.to_string(), "type": bubble["type"], "grouping": bubble["grouping"] })
         };
         head["fullConversationHeadersOnly"] = bubbles.iter().enumerate().map(header).collect();
         self.put(&format!("composerData:{id}"), head);
@@ -69,6 +69,35 @@ fn simulated_prompts_failures_and_damage_are_passed_over() {
     assert_eq!(outline(&home), [["1 <b>raw</b> → Second", "2 fails →  (unfinished)"]]);
     assert_eq!(each(&home.json(&["history", "index"])["skipped"], "reason").len(), 2);
     assert_eq!(home.files_holding(home.data(), "LOGIN-TOKEN"), [""; 0]);
+}
+
+#[test]
+fn the_answer_to_a_damaged_prompt_is_not_the_turn_befores() {
+    let home = home();
+    let editor = Editor::open(&home);
+    editor.conversation(
+        "a",
+        json!({}),
+        &[asks("one"), says("a"), asks("two"), says("b"), asks("three"), says("c")],
+    );
+    editor.put("bubbleId:a:2", "{\"type\":");
+    assert_eq!(outline(&home), [["1 one → a", "2 three → c"]]);
+}
+
+#[test]
+fn an_old_conversation_that_goes_on_is_noticed() {
+    let home = home();
+    let editor = Editor::open(&home);
+    let others =
+        |ids: std::ops::Range<u8>| ids.for_each(|id| editor.conversation(&format!("b{id}"), json!({}), &[]));
+    editor.conversation("a", json!({}), &[asks("one"), says("a")]);
+    others(0..10);
+    assert_eq!(outline(&home), [["1 one → a"]]);
+    editor.conversation("a", json!({}), &[asks("one"), says("a"), asks("two"), says("Do")]);
+    assert_eq!(outline(&home)[0][1], "2 two → Do");
+    editor.put("bubbleId:a:3", says("Done"));
+    others(10..20);
+    assert_eq!(outline(&home)[0][1], "2 two → Done");
 }
 
 #[test]
@@ -148,7 +177,12 @@ fn a_turn_has_its_times_model_tools_and_answers() {
     let questions = json!({ "questions": [{ "id": "db", "prompt": "Which?", "options": [{ "id": "pg", "label": "Postgres" }] }] });
     let bubbles = [
         json!({ "type": 1, "text": "go", "timestamp": 1_738_400_000_000_i64, "modelInfo": { "modelName": "m1" } }),
-        tool("run_terminal_cmd", "rawArgs", json!({ "command": "make" }), json!({ "exitCode": 1 })),
+        tool(
+            "run_terminal_cmd",
+            "rawArgs",
+            json!({ "command": "make" }),
+            json!({ "exitCode": 1, "output": "cc a.c\nfatal: no rule" }),
+        ),
         tool("edit_file_v2", "params", json!({ "relativeWorkspacePath": "db.rs" }), json!({})),
         tool("read_file", "params", json!({ "targetFile": "/etc/hosts" }), json!({})),
         tool(
@@ -171,7 +205,7 @@ fn a_turn_has_its_times_model_tools_and_answers() {
         "reportedAt": "2025-02-01T09:00:00Z", "model": "m1", "branch": null,
         "answers": [{ "question": "Which?", "answer": "Postgres" }],
         "files": [{ "path": "/src/db.rs", "changed": true }, { "path": "/etc/hosts", "changed": false }],
-        "commands": [{ "command": "make", "exitCode": 1 }],
+        "commands": [{ "command": "make", "exitCode": 1, "error": "fatal: no rule" }],
         "tokens": { "input": 7, "cachedInput": 0, "output": 3 },
     });
     assert_eq!(session["turns"][0], expected);

@@ -5,7 +5,7 @@ use terret_fixtures::TestHome;
 
 use crate::{each, export, home, outline};
 
-const V3_LOG: &str = ".kiro/sessions/0123456789abcdef/sess_a/messages.jsonl";
+pub(crate) const V3_LOG: &str = ".kiro/sessions/0123456789abcdef/sess_a/messages.jsonl";
 
 fn lines(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
@@ -25,7 +25,7 @@ fn ended(reason: &str) -> Value {
 }
 
 /// A finished turn, whose prompt is also its row's id.
-fn v3_turn(prompt: &str, report: &str) -> String {
+pub(crate) fn v3_turn(prompt: &str, report: &str) -> String {
     let start = row("start", "turn_start", json!({}));
     lines(&[row(prompt, "user", json!({ "content": prompt })), start, said(report), ended("end_turn")])
 }

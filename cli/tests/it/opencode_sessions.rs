@@ -16,9 +16,38 @@ fn recorded_turns_carry_files_commands_model_and_tokens() {
         sessions.iter().find(|session| session["nativeId"] == "ses_d53747710ffeF4XoLJORpYSau7").unwrap();
     let turn = &main["turns"][0];
     assert_eq!(turn["files"], json!([{ "path": "/home/dev/app/hello.txt", "changed": true }]));
-    assert_eq!(turn["commands"], json!([{ "command": "echo TOOL_OUTPUT; exit 3", "exitCode": 3 }]));
+    assert_eq!(
+        turn["commands"],
+        json!([{
+            "command": "echo TOOL_OUTPUT; exit 3", "exitCode": 3, "error": "TOOL_OUTPUT",
+            "changedBefore": ["/home/dev/app/hello.txt"],
+        }])
+    );
     assert_eq!([&turn["model"], &turn["tokens"]["input"]], [&json!("m1"), &json!(400)]);
     assert_eq!(turn["at"], "2026-12-25T09:32:35.964Z");
+}
+
+#[test]
+fn a_failed_command_keeps_its_errors_and_a_stopped_one_has_no_outcome() {
+    let shell = |mut state: serde_json::Value| {
+        state["input"] = json!({ "command": "make" });
+        json!({ "type": "tool", "tool": "bash", "name": "shell", "state": state })
+    };
+    let calls = [
+        shell(json!({ "status": "completed", "output": "no rule", "metadata": { "exit": 2 } })),
+        shell(json!({ "status": "error", "error": { "message": "no such folder" } })),
+        shell(json!({ "status": "error", "error": "Tool execution aborted" })),
+    ];
+    let expected = json!([
+        { "command": "make", "exitCode": 2, "error": "no rule" },
+        { "command": "make", "exitCode": 1, "error": "no such folder" },
+        { "command": "make", "exitCode": null },
+    ]);
+    for kind in KINDS {
+        let home = home();
+        Session::new(&home, kind, "a", 0).ask("go").step("tool-calls", &calls);
+        assert_eq!(export(&home)[0]["turns"][0]["commands"], expected);
+    }
 }
 
 #[test]

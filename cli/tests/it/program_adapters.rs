@@ -52,6 +52,21 @@ fn the_example_conforms() {
 }
 
 #[test]
+fn of_a_commands_output_only_a_failures_errors_are_kept() {
+    let commands = json!([
+        { "command": "ls", "exit_code": 0, "output": "error.txt" },
+        { "command": "make", "exit_code": 2, "output": "fatal: no rule" },
+    ]);
+    let turn = json!({ "type": "turn", "key": "k", "user": "build", "commands": commands });
+    let home = with_script(&format!("{ANSWER}; echo '{turn}'; {DONE}"));
+    home.json(&["harness", "trust", "pen"]);
+    assert_eq!(
+        each(&export(&home)[1]["turns"][0]["commands"], "error"),
+        [&json!(null), &json!("fatal: no rule")]
+    );
+}
+
+#[test]
 fn the_example_is_searched_wired_and_captured() {
     let mut home = with_example();
     home.json(&["harness", "trust", "inkwell"]);

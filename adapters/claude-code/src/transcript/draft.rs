@@ -15,7 +15,7 @@ pub(super) struct Draft {
     pub(super) turn: Turn,
     /// Where its prompt stands in the file.
     pub(super) offset: u64,
-    /// A `!command` ended it.
+    /// A `!command` or a lost prompt ended it.
     pub(super) is_closed: bool,
     position: Option<TurnPosition>,
     replies: Vec<Reply>,

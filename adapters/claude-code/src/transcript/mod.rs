@@ -75,7 +75,10 @@ fn feed(mut parser: Parser, path: &Path, start: u64, reading: &mut Reading) -> i
         && let Some(line) = lines.next_line()?
     {
         match serde_json::from_str::<Record>(&line.text) {
-            Err(_) => reading.bad_records += 1,
+            Err(_) => {
+                reading.bad_records += 1;
+                parser.has_damage = true;
+            }
             Ok(record) => {
                 reading.unknown_records += u64::from(record.kind() == Kind::Unknown);
                 outcome = parser.take(&record, line.offset);

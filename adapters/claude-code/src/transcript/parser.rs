@@ -32,6 +32,8 @@ pub(super) struct Parser<'a> {
     /// Not so after a checkpoint, nor when the file was deleted while its session went on, which shows
     /// in a first record that has a parent.
     pub(super) sees_every_turn: bool,
+    /// A line could not be read, so a parent that is unknown may have been a prompt.
+    pub(super) has_damage: bool,
     /// The next record is the prompt at the checkpoint, whose link has been followed before.
     skips_link: bool,
     /// Where the prompt stands of the last turn before the checkpoint.
@@ -52,6 +54,7 @@ impl<'a> Parser<'a> {
             is_resumed: false,
             is_described: false,
             sees_every_turn: true,
+            has_damage: false,
             skips_link: false,
             earlier_prompt: None,
             offsets: HashMap::new(),
@@ -142,6 +145,11 @@ impl<'a> Parser<'a> {
             None | Some(None) if self.is_resumed => return Err(Stop::ReachesBack),
             Some(None) => {
                 self.sees_every_turn &= !self.offsets.is_empty();
+                if let Some(open) =
+                    self.held.back_mut().filter(|_| self.has_damage && record.parent_uuid.is_some())
+                {
+                    open.is_closed |= open.is_complete();
+                }
                 return Ok(());
             }
             Some(known) => known,

@@ -59,6 +59,10 @@ impl Draft {
         self.plan = Said::new(text, at);
     }
 
+    pub(super) fn has_report(&self) -> bool {
+        self.report.is_some() || self.unphased.is_some()
+    }
+
     pub(super) fn saw_tool_call(&mut self) {
         self.unphased = None;
     }

@@ -144,7 +144,10 @@ fn feed(
         && let Some(line) = lines.next_line()?
     {
         match Record::parse(&line.text) {
-            None => reading.bad_records += 1,
+            None => {
+                reading.bad_records += 1;
+                parser.damage();
+            }
             Some(record) if record.ordinal.zip(end_ordinal).is_some_and(|(ordinal, end)| ordinal >= end) => {
                 break;
             }

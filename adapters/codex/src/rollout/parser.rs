@@ -111,6 +111,13 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Without tasks, a line that cannot be read may have been a prompt, whose answer is not this turn's.
+    pub(super) fn damage(&mut self) {
+        if self.task.is_none() && self.open.as_ref().is_some_and(Draft::has_report) {
+            self.close(true);
+        }
+    }
+
     fn is_part_of_review(&mut self, payload: &Payload) -> bool {
         match payload.item.as_ref().map_or(payload.kind, |item| item.kind) {
             "ExitedReviewMode" | "exited_review_mode" => self.state.review = None,

@@ -116,7 +116,10 @@ impl Chat {
             let Some(bytes) = blob(&self.store, &hex::encode(id))? else { continue };
             reading.bytes_read += bytes.len() as u64;
             match serde_json::from_str::<Message>(&repaired(&bytes)) {
-                Err(_) => reading.bad_records += 1,
+                Err(_) => {
+                    reading.bad_records += 1;
+                    turns.damage();
+                }
                 Ok(summary) if summary.provider_options["cursor"]["isSummary"] == true => {}
                 Ok(Message { role, content, .. }) => {
                     reading.unknown_records += u64::from(!message::take(&role, content, turns));

@@ -42,7 +42,10 @@ pub(super) fn read_lines(path: &Path, turns: &mut Turns, reading: &mut Reading) 
     {
         let Ok(record) = serde_json::from_str::<Record>(&line.text) else {
             let is_being_written = lines.offset() > length;
-            reading.bad_records += u64::from(!is_being_written);
+            if !is_being_written {
+                reading.bad_records += 1;
+                turns.damage();
+            }
             continue;
         };
         match (record.kind.as_str(), record.status.as_str()) {

@@ -65,6 +65,14 @@ impl<'a> Turns<'a> {
         }
     }
 
+    /// A message that cannot be read may have been a prompt, whose answer is not this turn's.
+    pub(super) fn damage(&mut self) {
+        if self.report.is_some() {
+            self.close_segment();
+            self.close_turn();
+        }
+    }
+
     /// What was said so far in this segment is no report.
     pub(super) fn interrupt(&mut self) {
         self.report = None;

@@ -72,6 +72,13 @@ impl<'a> Turns<'a> {
         }
     }
 
+    /// A record that cannot be read may have been a prompt, whose answer is not the open turn's.
+    pub(super) fn damage(&mut self) {
+        if self.open.as_ref().is_some_and(Draft::is_complete) {
+            self.close();
+        }
+    }
+
     pub(super) fn rewind(&mut self, key: &str) {
         self.announce();
         self.sink.rewind(key);
@@ -140,8 +147,12 @@ impl Draft {
         self.exit(id, field("exit_status"), || [field("stdout"), field("stderr")].join("\n"));
     }
 
+    fn is_complete(&self) -> bool {
+        self.ended_well && !self.turn.assistant.is_empty()
+    }
+
     fn finish(mut self) -> Turn {
-        self.turn.complete = self.ended_well && !self.turn.assistant.is_empty();
+        self.turn.complete = self.is_complete();
         if !self.turn.complete {
             self.say("", None);
         }

@@ -51,7 +51,10 @@ impl<'a> Log<'a> {
                 Ok(Taken::Prompt) => last_prompt = line.offset,
                 Ok(Taken::Other) => {}
                 Ok(Taken::Unknown) => reading.unknown_records += 1,
-                Err(_) => reading.bad_records += 1,
+                Err(_) => {
+                    reading.bad_records += 1;
+                    turns.damage();
+                }
             }
             if turns.is_declined() {
                 return Ok(reading);

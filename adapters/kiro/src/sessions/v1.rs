@@ -102,6 +102,7 @@ fn take(id: &str, entry: &Value, repeats: &mut HashMap<String, u64>, turns: &mut
     let (user, assistant) =
         (entry.get("user").unwrap_or(&entry[0]), entry.get("assistant").unwrap_or(&entry[1]));
     let Some(request) = variant(&user["content"], &["Prompt", "ToolUseResults", "CancelledToolUses"]) else {
+        turns.damage();
         return false;
     };
     let reply = variant(assistant, &["Response", "ToolUse"]).unwrap_or(&Value::Null);

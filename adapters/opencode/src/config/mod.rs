@@ -202,12 +202,5 @@ pub(crate) fn claude_instructions(host: &Host, wiring: &Wiring) -> Option<PathBu
     let switches = ["OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"];
     let is_off =
         switches.iter().filter_map(|name| host.variable(name)).any(|value| value == "1" || value == "true");
-    Some(host.home().join(".claude").join("CLAUDE.md")).filter(|path| !is_off && has_other_text(path, wiring))
-}
-
-/// Whether the file holds anything but this wiring's block.
-pub(crate) fn has_other_text(path: &Path, wiring: &Wiring) -> bool {
-    let text = String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
-    let block = Change::Block { name: wiring.name.clone(), text: String::new() };
-    !block.remove(&text, &mut Default::default()).unwrap_or(text).trim().is_empty()
+    Some(host.home().join(".claude").join("CLAUDE.md")).filter(|path| !is_off && wiring.has_other_text(path))
 }

@@ -147,6 +147,16 @@ pub(crate) fn migration_time(store: &Store) -> io::Result<Option<i64>> {
     Ok(store.all(sql, &[], |row| row.integer(0))?.pop())
 }
 
+/// Whether version 2 has the session, and version 1 has not worked on it since.
+pub(crate) fn is_version_2s(database: &Path, id: &str) -> bool {
+    let Ok(store) = Store::open(database) else { return false };
+    let [v1, v2] = ["session", "session_v2"].map(|table| {
+        let sql = format!("SELECT time_updated FROM {table} WHERE id = ?");
+        store.all(&sql, &[id], |row| row.integer(0)).ok()?.pop()
+    });
+    v2.is_some() && v2 >= v1
+}
+
 /// The session's row, and the top of its repository.
 fn header(store: &Store, table: &str, id: &str) -> io::Result<Option<(Header, String)>> {
     let sql = "SELECT name FROM pragma_table_info(?)";

@@ -21,7 +21,7 @@ use terret_core::{
 };
 
 use self::database::Database;
-pub(crate) use self::database::migration_time;
+pub(crate) use self::database::{is_version_2s, migration_time};
 use self::files::Files;
 pub(crate) use self::record::Tokens;
 use self::thread::Thread;

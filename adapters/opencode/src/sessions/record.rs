@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
-use terret_core::jsonl::lenient;
+use serde_json::value::RawValue;
+use terret_core::jsonl::{self, lenient};
 use terret_core::{Reading, Usage};
 
 /// Parses one record, and counts it.
@@ -145,6 +146,21 @@ pub(super) struct ToolState {
     pub(super) input: ToolInput,
     #[serde(deserialize_with = "lenient")]
     pub(super) metadata: ToolOutcome,
+    pub(super) error: Value,
+    /// Version 1's text, and version 2's list of texts.
+    output: Option<Box<RawValue>>,
+    content: Option<Box<RawValue>>,
+}
+
+impl ToolState {
+    /// What a command printed. Version 2 adds a last text of its own, with the code.
+    pub(super) fn printed(&self) -> String {
+        jsonl::parse(self.output.as_deref()).unwrap_or_else(|| {
+            let mut texts: Vec<Part> = jsonl::parse(self.content.as_deref()).unwrap_or_default();
+            texts.pop_if(|last| last.text.starts_with("Exited with code "));
+            spoken(&texts)
+        })
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -6,7 +6,6 @@ use terret_core::Reading;
 
 use super::record::Message;
 use super::thread::{Header, SHELL_NOTICE, Thread};
-use super::tools;
 
 pub(super) struct Parser {
     thread: Thread,
@@ -50,7 +49,7 @@ impl Parser {
             "assistant" if previous == Previous::ShellCommand => {}
             "assistant" => {
                 if let Some(turn) = self.thread.step(&row, &row.content) {
-                    row.snapshot.files.iter().for_each(|file| tools::touch(turn, &self.root, file, true));
+                    row.snapshot.files.iter().for_each(|file| turn.touch_in(Some(&self.root), file, true));
                 }
             }
             "idle" => self.thread.rest(),

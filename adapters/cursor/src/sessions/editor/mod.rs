@@ -57,6 +57,7 @@ impl Composer {
         let mut unknown = 0;
         self.each_bubble(reading, |bubble| {
             match bubble.kind {
+                1 if bubble.is_lost => turns.damage(),
                 1 => turns.user(Some(bubble.text()).filter(|_| !bubble.is_simulated_msg), bubble.at()),
                 2 => assistant(&bubble, turns),
                 _ => unknown += 1,
@@ -100,7 +101,7 @@ impl Composer {
         if let Some(bubble) = &mut bubble {
             bubble.is_simulated_msg |= header.grouping["isSimulatedMsg"] == true;
         }
-        Ok(bubble)
+        Ok(bubble.or_else(|| (header.kind == 1).then(Bubble::lost_prompt)))
     }
 }
 

@@ -60,6 +60,8 @@ impl Head {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Header {
     pub(super) bubble_id: String,
+    #[serde(rename = "type", default, deserialize_with = "lenient")]
+    pub(super) kind: u8,
     #[serde(default)]
     pub(super) grouping: Value,
 }
@@ -78,6 +80,9 @@ pub(super) struct Bubble {
     timestamp: Value,
     #[serde(deserialize_with = "lenient")]
     pub(super) is_simulated_msg: bool,
+    /// Only its header is left.
+    #[serde(skip)]
+    pub(super) is_lost: bool,
     pub(super) model_info: Value,
     pub(super) token_count: Value,
     #[serde(deserialize_with = "lenient")]
@@ -88,6 +93,10 @@ pub(super) struct Bubble {
 }
 
 impl Bubble {
+    pub(super) fn lost_prompt() -> Self {
+        Self { kind: 1, is_lost: true, ..Self::default() }
+    }
+
     pub(super) fn text(&self) -> &str {
         if self.text.trim().is_empty() { &self.raw_text } else { &self.text }
     }

@@ -1,7 +1,8 @@
 //! The two passes over all conversations in the editor's database.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use terret_core::digest;
@@ -12,37 +13,42 @@ use super::record::{Head, parse_row};
 
 const COMPOSERS: &str = "FROM cursorDiskKV WHERE key > 'composerData:' AND key < 'composerData;'";
 
-/// How many of the conversations with the newest messages get the closer look.
+/// How many of the conversations with the newest rows get the closer look.
 const RECENT: usize = 8;
+
+/// The rows in which those are looked for.
+const NEWEST_KEYS: &str = "SELECT key FROM cursorDiskKV ORDER BY rowid DESC LIMIT 512";
 
 /// Each conversation's id, with a stamp of its rows.
 ///
 /// The file can hold gigabytes and `lastUpdatedAt` misses changes, so stamps are made of row numbers and
-/// sizes, which SQLite knows without reading a value.
+/// sizes, which SQLite knows without reading a value. A new message makes its conversation's row longer.
 pub(in crate::sessions) fn stamps(database: &Path) -> io::Result<Vec<(String, String)>> {
     let store = Store::open(database)?;
     let sql = format!("SELECT substr(key, 14), rowid || ':' || octet_length(value) {COMPOSERS}");
-    let mut found = Vec::new();
-    for (id, stamp) in store.all(&sql, &[], |row| row.string(0).zip(row.string(1)))? {
-        let (count, newest) = over_bubbles(&store, &id, "count(*), max(rowid)")?;
-        found.push((newest, id, format!("{stamp}:{count}:{newest}")));
-    }
-    found.sort_by(|a, b| b.cmp(a));
+    let mut stamps = BTreeMap::from_iter(store.all(&sql, &[], |row| row.string(0).zip(row.string(1)))?);
     // A message that is still being written changes in place.
-    for (_, id, stamp) in found.iter_mut().take(RECENT) {
-        let (bytes, _) = over_bubbles(&store, id, "sum(octet_length(value)), 0")?;
+    for id in recent(&store)? {
+        let Some(stamp) = stamps.get_mut(&id) else { continue };
+        let sql = "SELECT count(*) || ':' || max(rowid) || ':' || sum(octet_length(value)) FROM cursorDiskKV
+                   WHERE key > 'bubbleId:' || ?1 || ':' AND key < 'bubbleId:' || ?1 || ';'";
+        let messages = store.all(sql, &[&id], |row| row.string(0))?.concat();
         let head =
             store.all(VALUE, &[&format!("composerData:{id}")], |row| Some(digest([row.bytes(0)?])))?.concat();
-        *stamp = format!("{stamp}:{bytes}:{head}");
+        *stamp = format!("{stamp}:{messages}:{head}");
     }
-    Ok(found.into_iter().map(|(_, id, stamp)| (id, stamp)).collect())
+    Ok(Vec::from_iter(stamps))
 }
 
-fn over_bubbles(store: &Store, id: &str, two_sums: &str) -> io::Result<(i64, i64)> {
-    let sql = format!(
-        "SELECT {two_sums} FROM cursorDiskKV WHERE key > 'bubbleId:' || ?1 || ':' AND key < 'bubbleId:' || ?1 || ';'"
-    );
-    Ok(store.all(&sql, &[id], |row| row.integer(0).zip(row.integer(1)))?.pop().unwrap_or_default())
+fn recent(store: &Store) -> io::Result<BTreeSet<String>> {
+    let mut ids = BTreeSet::new();
+    store.each(NEWEST_KEYS, &[], |row| {
+        let key = row.string(0).unwrap_or_default();
+        let rest = key.strip_prefix("bubbleId:").or(key.strip_prefix("composerData:"));
+        ids.extend(rest.and_then(|rest| rest.split(':').next()).map(String::from));
+        if ids.len() < RECENT { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    Ok(ids)
 }
 
 /// What the conversations say about others.
