@@ -1,19 +1,22 @@
 //! The benchmark. docs/benchmarks.md has the method.
 #![expect(clippy::print_stdout, reason = "the tables are its output")]
-#![allow(dead_code, reason = "the speed measurements are not wired in yet")]
 
+mod history;
+mod machine;
 mod process;
 mod quality;
+mod speed;
 mod table;
 mod tools;
 mod transcript;
 
-use std::path::PathBuf;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 pub(crate) use self::process::Launch;
-use self::tools::Terret;
+use self::tools::{Agentsview, DejaVu, Terret, Tool};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -21,7 +24,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "PATH")]
     terret: Option<PathBuf>,
     /// Run one half
-    #[arg(long)]
+    #[arg(long, value_name = "PART")]
     only: Option<Part>,
     /// Keep the generated histories here [default: target/bench]
     #[arg(long)]
@@ -29,16 +32,76 @@ pub(crate) struct Options {
     /// Also measure quality on these LoCoMo conversations
     #[arg(long, value_name = "FILE")]
     locomo: Option<PathBuf>,
+    /// Also measure this agentsview, for speed
+    #[arg(long, value_name = "PATH")]
+    agentsview: Option<PathBuf>,
+    /// Also measure this `deja`, for speed and quality
+    #[arg(long, value_name = "PATH")]
+    deja_vu: Option<PathBuf>,
+    /// The benchmark has started itself again, with no network
+    #[arg(long, hide = true)]
+    is_offline: bool,
+    #[command(flatten)]
+    speed: speed::Options,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
+    Speed,
     Quality,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
+    let agentsview = options.agentsview.as_deref().map(Agentsview::at).transpose()?;
+    let deja_vu = options.deja_vu.as_ref().map(fs_err::canonicalize).transpose()?.map(DejaVu);
+    let locomo = options.locomo.as_deref().map(quality::load_locomo).transpose()?;
     let terret = Terret::find_or_build(options.terret.as_deref())?;
+    let agentsview = agentsview.as_ref().map(|tool| tool as &dyn Tool);
+    let deja_vu = deja_vu.as_ref().map(|tool| tool as &dyn Tool);
+    let tools: Vec<_> = [Some(&terret as &dyn Tool), agentsview, deja_vu].into_iter().flatten().collect();
+    let peers = &tools[1..];
+
+    // A daemon and its clients must share a loopback, so the whole benchmark moves into the namespace.
+    if !peers.is_empty()
+        && !options.is_offline
+        && let Some(mut again) = machine::without_network()
+    {
+        again.arg(std::env::current_exe()?).args(std::env::args_os().skip(1)).arg("--is-offline");
+        if options.terret.is_none() {
+            again.arg("--terret").arg(&terret.0);
+        }
+        return crate::run_to_end(&mut again);
+    }
+
     let work = options.dir.clone().unwrap_or_else(|| crate::workspace().join("target").join("bench"));
     fs_err::create_dir_all(&work)?;
-    quality::run(&[&terret], options.locomo.as_deref(), &fs_err::canonicalize(work)?)
+    let work = fs_err::canonicalize(work)?;
+    let network = match (peers.is_empty(), options.is_offline) {
+        (true, _) => "",
+        (false, true) => " No network but loopback.",
+        (false, false) => " The network was reachable, since `unshare --net` does not work here.",
+    };
+    println!("{}{network}\n", machine::describe(&tools, &work)?);
+    if options.only != Some(Part::Quality) {
+        speed::run(&terret, peers, &options.speed, &work)?;
+    }
+    if options.only != Some(Part::Speed) {
+        // agentsview's text search needs every word, so it cannot take a question.
+        let rankers: Vec<_> = [Some(&terret as &dyn Tool), deja_vu].into_iter().flatten().collect();
+        quality::run(&rankers, locomo, &work)?;
+    }
+    Ok(())
+}
+
+/// Every file in a folder, at any depth.
+fn files_under(folder: &Path) -> Result<Vec<(PathBuf, Metadata)>> {
+    let mut files = Vec::new();
+    for entry in fs_err::read_dir(folder)? {
+        let entry = entry?;
+        match entry.metadata()? {
+            metadata if metadata.is_dir() => files.extend(files_under(&entry.path())?),
+            metadata => files.push((entry.path(), metadata)),
+        }
+    }
+    Ok(files)
 }

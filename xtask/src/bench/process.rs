@@ -2,8 +2,8 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -98,5 +98,35 @@ impl Launch {
         };
         ensure!(ended.status.success(), "`{}` failed ({})", program.display(), ended.status);
         Ok(fs_err::write(&self.report, serde_json::to_vec(&usage)?)?)
+    }
+}
+
+/// A server that is killed, by its process id, when this is dropped.
+pub(crate) struct Daemon(Child);
+
+impl Daemon {
+    const PATIENCE: Duration = Duration::from_mins(10);
+
+    /// Waits until it has written `ready` to its log.
+    pub(crate) fn start(command: &mut Command, log: &Path, ready: &str) -> Result<Self> {
+        let file = fs_err::File::create(log)?.into_file();
+        let mut daemon = Self(command.stdout(file.try_clone()?).stderr(file).spawn()?);
+        let started = Instant::now();
+        loop {
+            let said = String::from_utf8_lossy(&fs_err::read(log)?).into_owned();
+            if said.contains(ready) {
+                return Ok(daemon);
+            }
+            let is_starting = daemon.0.try_wait()?.is_none() && started.elapsed() < Self::PATIENCE;
+            ensure!(is_starting, "`{}` did not start:\n{said}", command.get_program().display());
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }

@@ -42,7 +42,7 @@ struct Labelled {
 }
 
 /// One collection for each conversation.
-pub(super) fn load(path: &Path) -> Result<Vec<Collection>> {
+pub(crate) fn load(path: &Path) -> Result<Vec<Collection>> {
     let file: File = serde_json::from_slice(&fs_err::read(path)?)
         .with_context(|| format!("`{}` lacks the shape that docs/benchmarks.md gives", path.display()))?;
     Ok(file.conversations.into_iter().map(collection).collect())

@@ -1,6 +1,7 @@
 //! How often a search puts the right session first.
 
 mod baseline;
+mod coding;
 mod locomo;
 mod score;
 mod trial;
@@ -9,7 +10,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 
+pub(super) use self::locomo::load as load_locomo;
 use self::score::Score;
 use self::trial::{Collection, Outcome};
 use super::table::{Table, verdict};
@@ -19,10 +22,10 @@ const TARGET_HIT_AT_1: f64 = 77.0;
 const TARGET_HIT_AT_5: f64 = 93.0;
 
 /// Prints the tables. The first tool is terret.
-pub(super) fn run(tools: &[&dyn Tool], locomo: Option<&Path>, work: &Path) -> Result<()> {
+pub(super) fn run(tools: &[&dyn Tool], locomo: Option<Vec<Collection>>, work: &Path) -> Result<()> {
     println!("### LoCoMo\n");
-    if let Some(file) = locomo {
-        let results = Results::measure("locomo", locomo::load(file)?, tools, work)?;
+    if let Some(conversations) = locomo {
+        let results = Results::measure("locomo", conversations, tools, work)?;
         let score = results.score(0, None);
         let is_met = score.hit_at_1 >= TARGET_HIT_AT_1 && score.hit_at_5 >= TARGET_HIT_AT_5;
         results.print();
@@ -30,6 +33,8 @@ pub(super) fn run(tools: &[&dyn Tool], locomo: Option<&Path>, work: &Path) -> Re
     } else {
         println!("Not measured: `--locomo` names the file.\n");
     }
+    println!("### Coding sessions, model-labelled\n");
+    Results::measure("coding", vec![coding::load(Timestamp::now())?], tools, work)?.print();
     Ok(())
 }
 

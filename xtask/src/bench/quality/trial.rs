@@ -17,7 +17,7 @@ use crate::bench::transcript::{Action, Format, Setting, Transcript, Turn};
 const LIMIT: usize = 20;
 
 /// Sessions that are indexed together, and the questions about them.
-pub(super) struct Collection {
+pub(crate) struct Collection {
     pub(super) sessions: Vec<Session>,
     pub(super) questions: Vec<Question>,
 }
@@ -56,8 +56,9 @@ pub(super) fn run(collection: Collection, tools: &[&dyn Tool], work: &Path) -> R
         ids.insert(session.write(home.path(), seed)?, &session.id);
     }
     let sandbox = Sandbox::new(work, home.path())?;
+    let turns = sessions.iter().map(|session| session.turns.len() as u64).sum();
     for tool in tools {
-        stdout_of(&mut tool.index(&sandbox))?;
+        tool.check_index(&stdout_of(&mut tool.index(&sandbox))?, sessions.len() as u64, turns)?;
     }
     let baseline = Baseline::new(sessions.iter().map(|session| (&*session.id, session.searchable_text())))?;
 

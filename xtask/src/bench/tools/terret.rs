@@ -1,3 +1,5 @@
+//! terret, through the interface that scripts rely on.
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -24,16 +26,6 @@ impl Terret {
         built.map(Self).context("cargo named no program that it built")
     }
 
-    /// Fails unless an index run's output counts this many sessions and turns: leaving work out is not speed.
-    pub(crate) fn check_index(stdout: &[u8], sessions: u64, turns: u64) -> Result<()> {
-        let summary: Value = serde_json::from_slice(stdout)?;
-        ensure!(
-            summary["sessions"] == sessions && summary["turns"] == turns,
-            "the history has {sessions} sessions and {turns} turns, but terret reports {summary}"
-        );
-        Ok(())
-    }
-
     fn command(&self, sandbox: &Sandbox) -> Command {
         let mut command = sandbox.command(&self.0);
         command.arg("--base").arg(self.store(sandbox));
@@ -46,10 +38,25 @@ impl Tool for Terret {
         "terret"
     }
 
+    fn version(&self, sandbox: &Sandbox) -> Command {
+        let mut command = sandbox.command(&self.0);
+        command.arg("--version");
+        command
+    }
+
     fn index(&self, sandbox: &Sandbox) -> Command {
         let mut command = self.command(sandbox);
         command.args(["history", "index", "--json"]);
         command
+    }
+
+    fn check_index(&self, stdout: &[u8], sessions: u64, turns: u64) -> Result<()> {
+        let summary: Value = serde_json::from_slice(stdout)?;
+        ensure!(
+            summary["sessions"] == sessions && summary["turns"] == turns,
+            "the history has {sessions} sessions and {turns} turns, but terret reports {summary}"
+        );
+        Ok(())
     }
 
     fn search(&self, sandbox: &Sandbox, query: &str, limit: usize) -> Command {
@@ -63,6 +70,8 @@ impl Tool for Terret {
         struct Found {
             hits: Vec<Hit>,
         }
-        Ok(serde_json::from_slice::<Found>(stdout)?.hits)
+        let Found { hits } = serde_json::from_slice(stdout)?;
+        ensure!(hits.iter().all(|hit| hit.turn.is_some()), "a hit names no turn: {hits:?}");
+        Ok(hits)
     }
 }

@@ -10,7 +10,7 @@ pub(super) fn call(out: &mut Transcript, action: &Action) -> Result<()> {
     match action {
         Action::Shell(Shell { command, output, exit_code }) => shell(out, command, output, *exit_code),
         Action::Read(Read { path, first_line, content }) => {
-            let last_line = first_line + content.lines().count() - 1;
+            let last_line = first_line + content.matches('\n').count();
             shell(out, &format!("sed -n '{first_line},{last_line}p' {path}"), content, 0)
         }
         Action::Edit(edit) => patch(out, edit),

@@ -15,6 +15,7 @@ pub(super) struct Log {
     line: Vec<u8>,
     pub(super) bytes: u64,
     pub(super) lines: u64,
+    pub(super) longest_line: u64,
     /// When the last record was written.
     modified: Timestamp,
 }
@@ -26,6 +27,7 @@ impl Log {
             line: Vec::new(),
             bytes: 0,
             lines: 0,
+            longest_line: 0,
             modified: Timestamp::UNIX_EPOCH,
         })
     }
@@ -37,6 +39,7 @@ impl Log {
         self.file.write_all(&self.line)?;
         self.bytes += self.line.len() as u64;
         self.lines += 1;
+        self.longest_line = self.longest_line.max(self.line.len() as u64);
         self.modified = at;
         Ok(())
     }

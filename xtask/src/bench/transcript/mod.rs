@@ -13,13 +13,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use self::log::{Log, Stamps};
 pub(crate) use self::turn::{Action, Edit, Read, Shell, Step, Turn};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Format {
     ClaudeCode,
@@ -84,6 +84,10 @@ impl<'a> Transcript<'a> {
     /// Written so far.
     pub(crate) fn bytes(&self) -> u64 {
         self.log.bytes
+    }
+
+    pub(crate) fn longest_line(&self) -> u64 {
+        self.log.longest_line
     }
 
     /// Flushes the file, and dates it as its last record.

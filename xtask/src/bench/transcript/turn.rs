@@ -40,7 +40,6 @@ pub(crate) struct Read {
     pub(crate) content: String,
 }
 
-#[derive(Default)]
 pub(crate) struct Edit {
     /// From the project's folder.
     pub(crate) path: String,
