@@ -1,4 +1,4 @@
-//! Plain FTS5 BM25: a row for each session, Porter stems, any term, no stop words.
+//! Plain FTS5 BM25: a row for each session, Porter stems, any term, stop words removed.
 
 use anyhow::Result;
 use rusqlite::Connection;

@@ -11,7 +11,7 @@ use super::baseline::Baseline;
 use super::score::{Rank, rank};
 use crate::bench::process::{Sandbox, stdout_of};
 use crate::bench::tools::Tool;
-use crate::bench::transcript::{Action, Format, Setting, Transcript, Turn};
+use crate::bench::transcript::{Action, Edit, Format, Read, Setting, Transcript, Turn};
 
 /// A gold session below this place is a miss.
 const LIMIT: usize = 20;
@@ -98,16 +98,15 @@ impl Session {
     pub(super) fn searchable_text(&self) -> String {
         let mut parts = Vec::new();
         for turn in &self.turns {
-            parts.push(turn.request.as_str());
-            for step in &turn.steps {
-                match &step.action {
-                    Action::Shell(shell) if shell.exit_code == 0 => parts.push(&shell.command),
-                    Action::Shell(shell) => parts.extend([&*shell.command, &shell.output]),
-                    Action::Read(read) => parts.push(&read.path),
-                    Action::Edit(edit) => parts.push(&edit.path),
+            parts.push(turn.request.clone());
+            parts.extend(turn.steps.iter().map(|step| match &step.action {
+                Action::Shell(shell) if shell.exit_code == 0 => shell.command.clone(),
+                Action::Shell(shell) => format!("{}\n{}", shell.command, shell.output),
+                Action::Read(Read { path, .. }) | Action::Edit(Edit { path, .. }) => {
+                    format!("{}/{path}", self.cwd)
                 }
-            }
-            parts.extend(turn.report.as_deref());
+            }));
+            parts.extend(turn.report.clone());
         }
         parts.join("\n")
     }

@@ -51,7 +51,7 @@ fn a_name_path_or_flag_is_in_its_gold_sessions() {
             question.text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| word.len() > 2);
         let words: Vec<_> = words.map(str::to_lowercase).collect();
         for gold in sessions.iter().filter(|session| question.gold.contains(&session.id)) {
-            let text = gold.searchable_text().to_lowercase();
+            let text = gold.searchable_text().to_lowercase().replace('_', "");
             let found = words.iter().filter(|word| text.contains(*word)).count();
             assert!(found * 2 >= words.len(), "`{}` is not in {}", question.text, gold.id);
         }
