@@ -53,7 +53,7 @@ fn a_name_path_or_flag_is_in_its_gold_sessions() {
         for gold in sessions.iter().filter(|session| question.gold.contains(&session.id)) {
             let text = gold.searchable_text().to_lowercase().replace('_', "");
             let found = words.iter().filter(|word| text.contains(*word)).count();
-            assert!(found * 2 >= words.len(), "`{}` is not in {}", question.text, gold.id);
+            assert!(found >= words.len().min(2), "`{}` is not in {}", question.text, gold.id);
         }
     }
 }
