@@ -30,7 +30,10 @@ impl App {
         let host = Host::from_process()?;
         let (base, out) = (Base::resolve(&host, cli.base.as_deref())?, Out::new(cli.json, &host));
         // A harness starts the server without the variables that may have moved these folders.
-        let is_server = matches!(cli.command, Command::Mcp { .. });
+        let is_server = matches!(
+            cli.command,
+            Command::Mcp { .. } | Command::History(crate::commands::history::Command::Refresh)
+        );
         let folders = if is_server { base.user_folders(&host) } else { UserFolders::of(&host) };
         let (registry, added) = adapters::add(registry, &host, &folders);
         for (file, why) in &added.problems {
@@ -91,11 +94,16 @@ impl App {
 
     /// The archive, brought up to date unless another process is busy with that.
     pub(crate) fn history(&self) -> Result<History> {
+        Ok(self.history_as_it_is()?.0)
+    }
+
+    /// The same, with whether another process is still indexing.
+    pub(crate) fn history_as_it_is(&self) -> Result<(History, bool)> {
         let (history, refreshed) = self.refreshed_history(Patience::UpTo(READER_PATIENCE))?;
         if refreshed.is_elsewhere {
             notice("note", "another terret is still indexing, so this may be incomplete");
         }
-        Ok(history)
+        Ok((history, refreshed.is_elsewhere))
     }
 
     pub(crate) fn refreshed_history(&self, patience: Patience) -> Result<(History, Refreshed)> {

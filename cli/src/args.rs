@@ -1,11 +1,12 @@
 //! The commands. Each one's flags are defined beside its code.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    base, capture, config, context, harness, history, install, memory, onboard, search, show,
+    base, capture, config, context, harness, history, install, memory, onboard, project, search, show,
 };
 
 /// One work memory for every coding agent you use.
@@ -51,9 +52,12 @@ pub(crate) enum Command {
     /// List the agents that terret knows, print their wiring, or trust and check an adapter
     #[command(subcommand)]
     Harness(harness::Command),
-    /// Index, list or export the archive of sessions
+    /// Ask the archive of sessions: who changed a file, what fixed an error; export, import, forget
     #[command(subcommand)]
     History(history::Command),
+    /// List, link and exclude projects
+    #[command(subcommand)]
+    Project(project::Command),
     /// Allow, inspect and steer the making of records
     #[command(subcommand)]
     Capture(capture::Command),
@@ -72,4 +76,23 @@ pub(crate) enum Command {
         #[arg(long)]
         read_only: bool,
     },
+}
+
+/// In `search redis -cache`, the last word is no group of short flags. A space before it tells clap so.
+pub(crate) fn with_exclusions_as_text(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut args: Vec<OsString> = args.collect();
+    let is_command = |&at: &usize| !args[at].as_encoded_bytes().starts_with(b"-") && args[at - 1] != "--base";
+    let command = (1..args.len()).find(is_command).filter(|&at| args[at] == "search");
+    for at in command.map_or(0..0, |at| at + 1..args.len()) {
+        let is_value = args[at - 1]
+            .to_str()
+            .is_some_and(|flag| flag.starts_with("--") && !matches!(flag, "--json" | "--"));
+        if let Some(word) = args[at]
+            .to_str()
+            .filter(|word| word.starts_with('-') && !word.starts_with("--") && *word != "-h" && !is_value)
+        {
+            args[at] = format!(" {word}").into();
+        }
+    }
+    args
 }

@@ -86,6 +86,7 @@ impl From<terret_base::Error> for CliError {
             Error::NameTaken { .. } => Self::new(error).hint(RENAME_ONE),
             Error::Occupied(_) => Self::new(error)
                 .hint("choose another folder; if this is a base that has lost its terret.toml, make an empty one"),
+            Error::StillRead => Self::new(error).hint("end the other terret, and run the command again or `terret history index`"),
             Error::Newer { .. } => Self::new(error).hint("nothing was changed; update terret"),
             Error::Settings { .. } => Self::new(error).hint("mend that line, and run the command again"),
             Error::NotUnicode(_) => Self::new(error).hint("use a path that is"),

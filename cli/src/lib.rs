@@ -8,6 +8,7 @@ mod args;
 mod commands;
 mod error;
 mod output;
+mod process;
 mod progress;
 mod prompt;
 
@@ -35,7 +36,7 @@ pub fn registry() -> Registry {
 
 /// Runs the command in this process's arguments.
 pub fn main(registry: Registry) -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(args::with_exclusions_as_text(std::env::args_os()));
     // A panic's own message can quote session text.
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map_or_else(String::new, |place| format!(" at {place}"));

@@ -1,10 +1,11 @@
 //! Everything that terret prints. Text passes [`printable`] on its way, so that an escape sequence in a
 //! session, a title or a path stays text.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt::Display;
-use std::io::{self, Write as _};
+use std::io::{self, IsTerminal as _, Write as _};
 use std::path::Path;
+use std::process::Child;
 
 use anstyle::{AnsiColor, Style};
 use jiff::Timestamp;
@@ -78,11 +79,18 @@ pub(crate) struct Out {
     host: Host,
     zone: OnceCell<TimeZone>,
     is_closed: Cell<bool>,
+    pager: RefCell<Option<Child>>,
 }
 
 impl Out {
     pub(crate) fn new(json: bool, host: &Host) -> Self {
-        Self { json, host: host.clone(), zone: OnceCell::new(), is_closed: Cell::new(false) }
+        Self {
+            json,
+            host: host.clone(),
+            zone: OnceCell::new(),
+            is_closed: Cell::new(false),
+            pager: RefCell::default(),
+        }
     }
 
     pub(crate) fn wants_json(&self) -> bool {
@@ -109,7 +117,27 @@ impl Out {
     }
 
     pub(crate) fn line(&self, line: impl Into<Line>) -> io::Result<()> {
-        self.absorb_closed_pipe(writeln!(anstream::stdout(), "{}", line.into().0))
+        let text = line.into().0 + "\n";
+        self.absorb_closed_pipe(
+            match self.pager.borrow_mut().as_mut().and_then(|pager| pager.stdin.as_mut()) {
+                Some(pager)
+                    if anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never =>
+                {
+                    write!(pager, "{}", anstream::adapter::strip_str(&text))
+                }
+                Some(pager) => pager.write_all(text.as_bytes()),
+                None => anstream::stdout().write_all(text.as_bytes()),
+            },
+        )
+    }
+
+    /// At a terminal, sends the lines that `print` writes through the user's pager.
+    pub(crate) fn paged(&self, print: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        self.pager.replace(io::stdout().is_terminal().then(|| crate::process::pager(&self.host)).flatten());
+        let printed = print();
+        // Waiting closes its input first.
+        self.pager.take().map(|mut pager| pager.wait()).transpose()?;
+        printed
     }
 
     /// Prints without ending the line.

@@ -1,18 +1,21 @@
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde::Serialize;
 use terret_context::{Asker, Budget, ContextError, Recall};
-use terret_history::{History, Patience};
+use terret_history::{History, LONG_RUN_BYTES, Patience};
 
 use crate::Server;
 use crate::tools::{Call, Question, References};
 
 /// An agent waits no longer for the index. A longer refresh goes on behind the answer.
-const INDEX_PATIENCE: Duration = Duration::from_secs(4);
+const INDEX_PATIENCE: Duration = Duration::from_secs(3);
+
+/// Of a long run, it waits only for the newest sessions.
+const LONG_RUN_PATIENCE: Duration = Duration::from_millis(400);
 
 impl Server {
     pub(crate) fn answer(
@@ -37,20 +40,25 @@ impl Server {
 
     /// Says whether history is now up to date.
     fn refresh(&self) -> terret_base::Result<bool> {
-        let (server, (send, done)) = (self.clone(), mpsc::channel());
+        let (server, (send, done), (announce, size)) = (self.clone(), mpsc::channel(), mpsc::channel());
         std::thread::spawn(move || {
             let refresh = || {
                 let homes = server.base.homes(&server.registry, &server.host)?;
+                // Nobody listens once the wait is over.
+                let progress = |_, total| announce.send(total).unwrap_or_default();
                 History::open(&server.base, &server.host)?.refresh(
                     &homes,
                     Patience::UpTo(INDEX_PATIENCE),
-                    &|_, _| {},
+                    &progress,
                 )
             };
-            // Nobody listens once the wait is over.
             let _ = send.send(refresh());
         });
-        done.recv_timeout(INDEX_PATIENCE).map_or(Ok(false), |refreshed| Ok(!refreshed?.is_elsewhere))
+        let deadline = Instant::now() + INDEX_PATIENCE;
+        let is_long = size.recv_timeout(INDEX_PATIENCE).is_ok_and(|total| total > LONG_RUN_BYTES);
+        let patience =
+            if is_long { LONG_RUN_PATIENCE } else { deadline.saturating_duration_since(Instant::now()) };
+        done.recv_timeout(patience).map_or(Ok(false), |refreshed| Ok(!refreshed?.is_elsewhere))
     }
 }
 

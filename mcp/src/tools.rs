@@ -30,7 +30,8 @@ pub(crate) fn list() -> Vec<Tool> {
         read_only(
             GET_WORK_CONTEXT,
             "Recall what was decided, tried or ruled out in this project's earlier sessions, with any coding agent. \
-             Returns records and past turns, each with its harness, date and reference. Call it before real work and \
+             Returns records and past turns, each with its harness, date and reference. Name a file to learn which \
+             sessions changed it, or paste an error to learn what fixed it. Call it before real work and \
              at each new topic.",
             json!({ "type": "object", "properties": { "question": question, "budget": budget }, "required": ["question"] }),
         ),

@@ -47,6 +47,11 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
     let out = &app.out;
     match command {
         Command::Add { statement, kind, sources } => {
+            if history.excludes(app.host.cwd())? {
+                let error =
+                    crate::error::CliError::new("this folder is excluded, so nothing of it is stored");
+                return Err(error.hint("`terret project exclude --undo` ends that"));
+            }
             let note = Note {
                 statement,
                 kind: *kind,

@@ -3,11 +3,14 @@ pub(crate) mod capture;
 pub(crate) mod config;
 pub(crate) mod context;
 mod doctor;
+mod erase;
+mod filters;
 pub(crate) mod harness;
 pub(crate) mod history;
 pub(crate) mod install;
 pub(crate) mod memory;
 pub(crate) mod onboard;
+pub(crate) mod project;
 pub(crate) mod search;
 mod session;
 pub(crate) mod show;
@@ -44,11 +47,13 @@ fn dispatch(app: &App, command: Command) -> Result {
         Command::Uninstall(selection) => install::uninstall(app, &selection),
         Command::Harness(command) => harness::run(app, &command),
         Command::History(command) => history::run(app, &command),
+        Command::Project(command) => project::run(app, &command),
         Command::Capture(command) => capture::run(app, &command),
         Command::Memory(command) => memory::run(app, &command),
         Command::Config(command) => config::run(app, &command),
         // Every tool is read-only, so the flag has none to leave out.
         Command::Mcp { read_only: _ } => {
+            history::start_refresh(app);
             Ok(block_on(terret_mcp::serve_stdio(app.base.clone(), app.host.clone(), app.registry.clone()))??)
         }
     }
@@ -57,7 +62,7 @@ fn dispatch(app: &App, command: Command) -> Result {
 /// Text that may be typed as several words, and may start with a hyphen.
 #[derive(clap::Args)]
 pub(crate) struct Words {
-    /// Any text: nothing in it is syntax. Quote it if a later word starts with a hyphen
+    /// Any text. Quote it if a later word starts with two hyphens
     #[arg(allow_hyphen_values = true, value_name = "TEXT")]
     first: String,
     #[arg(hide = true)]

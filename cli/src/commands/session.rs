@@ -61,6 +61,7 @@ pub(super) fn session_with<T: Serialize>(session: &Session, more: T) -> SessionW
 #[serde(rename_all = "camelCase")]
 struct TurnJson<'a> {
     turn: u32,
+    key: &'a str,
     at: Option<Timestamp>,
     user: &'a str,
     assistant: &'a str,
@@ -76,13 +77,22 @@ struct TurnJson<'a> {
     tokens: Usage,
 }
 
-pub(super) fn session_with_turns<'a>(session: &'a Session, turns: &'a [StoredTurn]) -> impl Serialize {
+/// `origin_hash` lets another machine find the session's project.
+pub(super) fn session_with_turns<'a>(
+    session: &'a Session,
+    origin_hash: Option<String>,
+    turns: &'a [StoredTurn],
+) -> impl Serialize {
     #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
     struct Turns<'a> {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        origin_hash: Option<String>,
         turns: Vec<TurnJson<'a>>,
     }
     let turn_json = |StoredTurn { head, user, assistant, details, .. }: &'a StoredTurn| TurnJson {
         turn: head.number,
+        key: &head.key,
         at: head.at,
         user,
         assistant,
@@ -96,7 +106,7 @@ pub(super) fn session_with_turns<'a>(session: &'a Session, turns: &'a [StoredTur
         commands: &details.commands,
         tokens: details.usage,
     };
-    session_with(session, Turns { turns: turns.iter().map(turn_json).collect() })
+    session_with(session, Turns { origin_hash, turns: turns.iter().map(turn_json).collect() })
 }
 
 /// One line that names a session, at one of its times.
@@ -105,4 +115,16 @@ pub(super) fn headline(out: &Out, session: &Session, at: Option<Timestamp>) -> L
     let time = out.time(at.or(session.started_at));
     Line::of(NAME, &session.session_ref)
         .styled(DIM, format!("  {time}  {}  {}", session.harness, project.replace('\n', " ")))
+}
+
+/// A path from the session's folder, if it lies there.
+pub(super) fn short_path(out: &Out, session: &Session, path: &str) -> String {
+    let inside = session.cwd.as_ref().and_then(|cwd| std::path::Path::new(path).strip_prefix(cwd).ok());
+    inside.map_or_else(|| out.path(path.as_ref()), |inside| inside.display().to_string())
+}
+
+/// The start of a text, on one line.
+pub(super) fn gist(text: &str, characters: usize) -> String {
+    let start = terret_text::shorten(text.trim(), 4 * characters);
+    terret_text::shorten(&start.split_whitespace().collect::<Vec<_>>().join(" "), characters)
 }

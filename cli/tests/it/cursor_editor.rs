@@ -201,7 +201,7 @@ fn a_turn_has_its_times_model_tools_and_answers() {
     let session = &export(&home)[0];
     assert_eq!(session["title"], "Storage");
     let expected = json!({
-        "turn": 1, "at": "2025-02-01T08:53:20Z", "user": "go", "assistant": "Done", "complete": true,
+        "turn": 1, "key": "d40e0aae40ba7f30ebcca407ae5c40b9", "at": "2025-02-01T08:53:20Z", "user": "go", "assistant": "Done", "complete": true,
         "reportedAt": "2025-02-01T09:00:00Z", "model": "m1", "branch": null,
         "answers": [{ "question": "Which?", "answer": "Postgres" }],
         "files": [{ "path": "/src/db.rs", "changed": true }, { "path": "/etc/hosts", "changed": false }],

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "tests fail by panicking")]
 
+mod archive;
 mod bases;
 mod capture;
 mod capture_by_hand;
@@ -16,6 +17,7 @@ mod cursor_editor;
 mod cursor_sessions;
 mod damaged_prompts;
 mod doctor;
+mod erasing;
 mod gemini_sessions;
 mod gemini_setup;
 mod history;
@@ -30,9 +32,13 @@ mod onboard;
 mod opencode_config;
 mod opencode_sessions;
 mod opencode_store;
+mod past;
 mod pi_sessions;
 mod pi_setup;
 mod program_adapters;
+mod projects;
+mod questions;
+mod ranking;
 mod recall;
 mod resume;
 mod scopes;

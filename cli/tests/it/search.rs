@@ -27,7 +27,7 @@ fn no_query_is_a_syntax_error_and_each_finds_its_turn() {
         assert_eq!(home.json(&["search", query])["hits"][0]["turn"], index + 1, "{query}");
     }
     for query in ["", "\"", "*", "^:{}", "🚀", "½"] {
-        assert_eq!(home.json(&["search", query]), json!({ "base": "default", "hits": [] }), "{query}");
+        assert_eq!(home.json(&["search", query])["hits"], json!([]), "{query}");
     }
     home.terret(&["search", &"word ".repeat(1_000)]).fails(2, "longer than 4000 characters");
     insta::assert_snapshot!(home.terret(&["search", "absent"]));

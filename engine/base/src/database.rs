@@ -55,6 +55,13 @@ pub fn open(path: &Path, migrations: &[&str], durability: Durability) -> Result<
     Ok(connection)
 }
 
+/// Rewrites a database and empties its log, so that nothing that was deleted is left in either.
+pub fn scrub(connection: &Connection) -> Result<()> {
+    // The copy holds only what stays, and may be too large for memory.
+    connection.execute_batch("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
+    if connection.value("PRAGMA wal_checkpoint(TRUNCATE)", [])? { Err(Error::StillRead) } else { Ok(()) }
+}
+
 /// The busy timeout does not cover the first switch.
 fn switch_to_wal(connection: &Connection) -> rusqlite::Result<()> {
     let start = Instant::now();

@@ -14,6 +14,8 @@ pub enum Error {
     Database(#[from] rusqlite::Error),
     #[error("a database of the base holds a value that cannot be read: {0}")]
     Stored(#[from] serde_json::Error),
+    #[error("it is deleted, but another process is still reading the old pages, so they are not wiped yet")]
+    StillRead,
     #[error("cannot open the database `{}`: {cause}", path.display())]
     Open { path: PathBuf, cause: rusqlite::Error },
     #[error("`{}` was written by a newer terret (format {found}; this one reads up to {known})", path.display())]

@@ -4,6 +4,7 @@
 //! begins, so being killed loses nothing and pays for nothing more than twice.
 
 mod by_hand;
+mod erase;
 mod error;
 mod grant;
 mod outbox;

@@ -65,6 +65,9 @@ pub struct TurnCard {
     pub assistant: String,
     /// The assistant finished.
     pub complete: bool,
+    /// What was done in it that bears on the question: a file that it changed, or an error and its fix.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 pub(crate) const RECORD_PREFIX: &str = "record:";
@@ -150,6 +153,7 @@ impl Recall<'_> {
             user: safe(&excerpt(user.trim())),
             assistant: safe(&excerpt(&turn.assistant)),
             complete: turn.head.complete,
+            note: None,
         }
     }
 }

@@ -5,12 +5,12 @@
 mod budget;
 mod cards;
 mod inspect;
+mod leads;
 mod recall;
 mod render;
 
 use std::path::Path;
 
-use jiff::Timestamp;
 use serde::Serialize;
 use terret_base::Base;
 use terret_core::{Host, Registry};
@@ -80,19 +80,21 @@ pub struct ProjectName {
 /// What may be recalled in one folder.
 pub struct Recall<'a> {
     history: &'a History,
+    host: &'a Host,
+    /// The top of the checkout that is asked from.
+    checkout: std::path::PathBuf,
     base: String,
     memory: Memory,
     project: ProjectName,
     across_projects: bool,
     asker: Asker,
-    now: Timestamp,
 }
 
 impl<'a> Recall<'a> {
     /// Recall for the project in this folder, and for the others only if the base's settings say so.
     pub fn open(
         base: &Base,
-        host: &Host,
+        host: &'a Host,
         history: &'a History,
         folder: &Path,
         asker: Asker,
@@ -101,12 +103,13 @@ impl<'a> Recall<'a> {
         let id = history.find_project(&place)?.map(|project| project.reference.id);
         Ok(Self {
             history,
+            host,
+            checkout: place.checkout().to_owned(),
             base: base.name().to_owned(),
             memory: Memory::open(base)?,
             project: ProjectName { id, label: cards::one_line(&place.label()) },
             across_projects: base.settings()?.recalls_across_projects(),
             asker,
-            now: host.now(),
         })
     }
 

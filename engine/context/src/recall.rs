@@ -8,12 +8,12 @@ use terret_history::{Hit, Scope};
 use terret_text::Query;
 
 use crate::budget::cost;
-use crate::{Budget, ContextError, NOTICE, ProjectName, Recall, RecordCard, TurnCard};
+use crate::{Budget, ContextError, NOTICE, ProjectName, Recall, RecordCard, TurnCard, leads};
 
 /// The most records, and the most turns, that are considered.
 const CANDIDATES: usize = 30;
 const TURNS_PER_SESSION: usize = 3;
-const EXCERPT_BYTES: usize = 420;
+pub(crate) const EXCERPT_BYTES: usize = 420;
 
 /// What scores less than this share of the best of its kind is noise beside it. It is low, because the
 /// turn that reverses a decision shares fewer of the question's words than the decision does.
@@ -63,17 +63,29 @@ impl Recall<'_> {
         if question.trim().is_empty() {
             return Err(ContextError::EmptyQuestion);
         }
-        let query = Query::parse_question(question)?;
+        let query = Query::parse_question(question, self.host)?;
         let (mut records, mut turns) = (Vec::new(), Vec::new());
-        if !query.is_vague() && (self.across_projects || self.project.id.is_some()) {
+        let has_subject = !query.is_vague() || query.dates().spans().next().is_some();
+        if has_subject && (self.across_projects || self.project.id.is_some()) {
             let project = self.project.id.as_deref().filter(|_| !self.across_projects);
             for (record, _) in strongest(self.memory.find(&query, project)?, |(_, score)| *score) {
                 records.push(RecordCard { work_context: None, ..self.record_card(&record)? });
             }
-            for Hit { session, turn, .. } in
-                strongest(self.history.search(&query, &self.scope(project))?, |hit| hit.score)
-            {
-                turns.push(self.turn_card(&session, &turn, |text| query.snippet(text, EXCERPT_BYTES).text));
+            let mut scope = self.scope(project);
+            turns = self.leads(question, &query, &scope)?;
+            let mut found = self.history.search(&query, &scope)?;
+            // An agent's words are rarely mistyped, and a wrong guess would be noise in its context.
+            if found.hits.is_empty() && records.is_empty() {
+                scope.corrects_typos = true;
+                found = self.history.search(&query, &scope)?;
+            }
+            for Hit { session, turn, field, snippet, .. } in strongest(found.hits, |hit| hit.score) {
+                let mut card =
+                    self.turn_card(&session, &turn, |text| found.query.snippet(text, EXCERPT_BYTES).text);
+                card.note = leads::what_was_done(field, &snippet.text);
+                if turns.iter().all(|lead| lead.reference != card.reference) {
+                    turns.push(card);
+                }
             }
         }
 
@@ -115,12 +127,15 @@ impl Recall<'_> {
             project,
             without_sessions: &self.asker.own_sessions,
             without_running_since: self
-                .now
+                .host
+                .now()
                 .checked_sub(LIVE_TURN_AGE)
                 .ok()
                 .filter(|_| self.asker.own_sessions.is_empty()),
             per_session: TURNS_PER_SESSION,
             limit: CANDIDATES,
+            current_project: self.project.id.as_deref().filter(|_| self.across_projects),
+            ..Scope::default()
         }
     }
 }

@@ -91,7 +91,8 @@ impl Display for TurnCard {
         header(f, &self.reference, &self.harness, self.at, self.project.as_deref())?;
         writeln!(f, "{}", if self.complete { "" } else { " · unfinished" })?;
         field(f, "user", &self.user)?;
-        field(f, "assistant", &self.assistant)
+        field(f, "assistant", &self.assistant)?;
+        field(f, "note", self.note.as_deref().unwrap_or_default())
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Place {
     /// The top of the main checkout.
     pub(crate) root: PathBuf,
     origin: Option<Origin>,
+    /// The hash of the origin that it had on another machine.
+    exported_origin: Option<String>,
     /// The folder has since come to hold another repository.
     pub(crate) is_former: bool,
 }
@@ -67,6 +69,7 @@ impl Place {
                     checkout,
                     root,
                     origin: origin_url(&git).map(|url| Origin::parse(&url)),
+                    exported_origin: None,
                     is_former: false,
                 }
             }
@@ -87,12 +90,52 @@ impl Place {
     }
 
     fn alone(folder: PathBuf, origin: Option<Origin>) -> Self {
-        Self { checkout: folder.clone(), root: folder.clone(), folder, origin, is_former: false }
+        Self {
+            checkout: folder.clone(),
+            root: folder.clone(),
+            folder,
+            origin,
+            exported_origin: None,
+            is_former: false,
+        }
     }
 
     /// Names the origin without giving it away.
     pub(crate) fn origin_hash(&self) -> Option<String> {
-        self.origin.as_ref().map(|origin| digest([origin.host.as_str(), &origin.path.to_string_lossy()]))
+        let own =
+            self.origin.as_ref().map(|origin| digest([origin.host.as_str(), &origin.path.to_string_lossy()]));
+        self.exported_origin.clone().or(own)
+    }
+
+    /// The place of an imported session. The same path on this machine may hold another repository.
+    pub(crate) fn or_with_origin(self, hash: Option<&str>) -> Self {
+        let Some(hash) = hash.filter(|hash| self.origin_hash().as_deref() != Some(hash)) else { return self };
+        Self {
+            exported_origin: Some(hash.to_owned()),
+            is_former: self.folder.exists(),
+            ..Self::alone(self.folder, None)
+        }
+    }
+
+    /// What a rename of the top folder keeps, where the file system tells. The time of birth sets it
+    /// apart from a later folder that is given the same number.
+    pub(crate) fn inode(&self) -> Option<String> {
+        let metadata = std::fs::metadata(&self.root).ok().filter(|_| !self.is_former)?;
+        let born = metadata
+            .created()
+            .ok()?
+            .duration_since(std::time::UNIX_EPOCH)
+            .ok()
+            .filter(|born| !born.is_zero())?;
+        #[cfg(unix)]
+        return Some(format!("{}:{}", std::os::unix::fs::MetadataExt::ino(&metadata), born.as_nanos()));
+        #[cfg(not(unix))]
+        return None;
+    }
+
+    /// Whether the folder is the top of its checkout.
+    pub(crate) fn is_checkout(&self) -> bool {
+        self.folder == self.checkout
     }
 
     /// The top of the checkout that holds the folder, or the folder itself outside git.
@@ -112,7 +155,7 @@ impl Place {
             self.root == other.root || (self.origin.is_some() && self.origin == other.origin);
         self.folder.starts_with(&other.folder)
             || self.root.starts_with(&other.folder)
-            || (other.folder == other.checkout && is_same_repository)
+            || (other.is_checkout() && is_same_repository)
     }
 }
 

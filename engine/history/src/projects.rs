@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use rusqlite::Connection;
 use terret_base::Result;
-use terret_base::database::Query as _;
+use terret_base::database::{Query as _, json_column};
 use terret_model::ProjectRef;
 
+use crate::schema::to_time;
 use crate::{FoundProject, History, Place};
 
 /// A project that the base knows.
@@ -19,7 +21,57 @@ pub struct Project {
     pub folder: PathBuf,
 }
 
+/// A project, with what history has of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ListedProject {
+    /// The project.
+    pub project: Project,
+    /// Every folder in which it has been seen.
+    pub folders: Vec<PathBuf>,
+    /// How many sessions it has.
+    pub sessions: u64,
+    /// The harnesses that held them.
+    pub harnesses: Vec<String>,
+    /// When the latest was active.
+    pub last_at: Option<Timestamp>,
+}
+
 impl History {
+    /// Every project, the latest active first.
+    pub fn projects(&self) -> Result<Vec<ListedProject>> {
+        let sql = "SELECT projects.id, count(sessions.id), max(last_at),
+                          json_group_array(DISTINCT harness ORDER BY harness) FILTER (WHERE harness IS NOT NULL)
+                   FROM projects LEFT JOIN sessions ON project = projects.id AND turns > 0
+                   GROUP BY projects.id ORDER BY 3 DESC, label, folder";
+        let rows = self
+            .connection
+            .all(sql, [], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, json_column(row, 3)?)))?;
+        let listed = |(id, sessions, last_at, harnesses): (String, _, _, _)| {
+            let sql =
+                "SELECT alias FROM project_aliases WHERE project = ? AND kind = 'folder' ORDER BY alias";
+            let folders = self.connection.all(sql, [&id], |row| Ok(row.get::<_, String>(0)?.into()))?;
+            Ok(ListedProject {
+                project: self.project(&id)?,
+                folders,
+                sessions,
+                harnesses,
+                last_at: to_time(last_at),
+            })
+        };
+        rows.into_iter().map(listed).collect()
+    }
+
+    /// Makes one project of two: the sessions, folders and origins of `from` become those of `into`.
+    pub fn merge_projects(&mut self, from: &str, into: &str) -> Result<()> {
+        let _lock = self.lock()?;
+        let transaction = self.connection.transaction()?;
+        transaction.run("UPDATE sessions SET project = ?2 WHERE project = ?1", [from, into])?;
+        transaction.run("UPDATE project_aliases SET project = ?2 WHERE project = ?1", [from, into])?;
+        transaction.run("DELETE FROM projects WHERE id = ?1 AND id != ?2", [from, into])?;
+        Ok(transaction.commit()?)
+    }
+
     /// The project at a place, if the base knows it.
     pub fn find_project(&self, place: &Place) -> Result<Option<Project>> {
         find(&self.connection, place)?.map(|id| self.project(&id)).transpose()
@@ -61,6 +113,8 @@ fn find(connection: &Connection, place: &Place) -> Result<Option<String>> {
         connection.first(sql, [kind, alias], |row| row.get::<_, String>(0))
     };
     let by_folder = by_alias("folder", &place.root.to_string_lossy())?.filter(|_| !place.is_former);
+    let moved = || place.inode().map_or(Ok(None), |inode| by_alias("inode", &inode));
+    let by_folder = by_folder.map_or_else(moved, |id| Ok(Some(id)))?;
     let Some(origin) = &place.origin_hash() else { return Ok(by_folder) };
     // A folder that gains a remote stays its project. One whose remote is another's has been reused,
     // and must inherit neither the memory nor the grant of what was there before.
@@ -80,6 +134,9 @@ pub(crate) fn ensure(connection: &Connection, place: &Place) -> Result<String> {
     )?;
     if !place.is_former {
         connection.run("INSERT OR REPLACE INTO project_aliases VALUES ('folder', ?, ?)", (&folder, &id))?;
+    }
+    if let Some(inode) = place.inode() {
+        connection.run("INSERT OR REPLACE INTO project_aliases VALUES ('inode', ?, ?)", (inode, &id))?;
     }
     if let Some(origin) = place.origin_hash() {
         connection.run("INSERT OR IGNORE INTO project_aliases VALUES ('origin', ?, ?)", (origin, &id))?;

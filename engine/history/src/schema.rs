@@ -1,10 +1,14 @@
+use rusqlite::Connection;
+use terret_base::Result;
+use terret_base::database::Query as _;
+
 /// Times are microseconds since the Unix epoch.
 pub(crate) const MIGRATIONS: &[&str] = &["
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
 
     CREATE TABLE projects (id TEXT PRIMARY KEY, label TEXT NOT NULL, folder TEXT NOT NULL) STRICT;
 
-    -- kind is 'folder' (a physical path) or 'origin' (the hash of a git origin).
+    -- kind is 'folder' (a physical path), 'origin' (the hash of a git origin) or 'inode' (which a move keeps).
     CREATE TABLE project_aliases (
         kind TEXT NOT NULL,
         alias TEXT NOT NULL,
@@ -13,6 +17,7 @@ pub(crate) const MIGRATIONS: &[&str] = &["
     ) STRICT;
 
     -- The four counts and last_at sum up the turns that stand; opening is the first line of the first.
+    -- found_modified is the time that its transcript had when it was first read.
     CREATE TABLE sessions (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         ref TEXT NOT NULL UNIQUE,
@@ -27,11 +32,13 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         headless INTEGER NOT NULL DEFAULT 0,
         started_at INTEGER,
         last_at INTEGER,
+        found_modified INTEGER NOT NULL,
         turns INTEGER NOT NULL DEFAULT 0,
         last_turn INTEGER NOT NULL DEFAULT 0,
         words INTEGER NOT NULL DEFAULT 0,
         passages INTEGER NOT NULL DEFAULT 0
     ) STRICT;
+    CREATE INDEX sessions_by_project ON sessions (project);
     CREATE INDEX sessions_by_parent ON sessions (parent_ref) WHERE parent_ref IS NOT NULL;
 
     -- id is a hash, so that a transcript that is left out leaves no name here.
@@ -47,7 +54,11 @@ pub(crate) const MIGRATIONS: &[&str] = &["
     -- The sessions that are left out, so that their forks are too. rule hashes the entry that covers them.
     CREATE TABLE excluded_sessions (ref TEXT PRIMARY KEY, rule TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
-    -- key hashes the adapter's key and digest what was said. first_word places the turn in the index.
+    -- The refs of the sessions that were forgotten, and the keys and digests of their turns. All are hashes.
+    CREATE TABLE forgotten (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+    -- key hashes the adapter's key, digest what was said, and version all that is stored. first_passage
+    -- places the turn in the index, and first_word in its session.
     CREATE TABLE turns (
         id INTEGER PRIMARY KEY,
         key TEXT NOT NULL UNIQUE,
@@ -63,9 +74,15 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         asked_bytes INTEGER NOT NULL,
         report_bytes INTEGER NOT NULL,
         answers INTEGER NOT NULL,
-        first_word INTEGER NOT NULL,
-        words INTEGER NOT NULL,
-        passages INTEGER NOT NULL,
+        version TEXT NOT NULL,
+        model TEXT,
+        input_tokens INTEGER NOT NULL,
+        cached_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL,
+        first_passage INTEGER,
+        first_word INTEGER NOT NULL DEFAULT 0,
+        words INTEGER NOT NULL DEFAULT 0,
+        passages INTEGER NOT NULL DEFAULT 0,
         UNIQUE (session, number)
     ) STRICT;
     CREATE INDEX turns_by_word ON turns (session, first_word + words);
@@ -78,8 +95,16 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         details TEXT NOT NULL
     ) STRICT;
 
-    CREATE VIRTUAL TABLE passages USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
-    INSERT INTO passages (passages, rank) VALUES ('hashsize', 16777216);
+    -- The search index, which the index module describes. It can be made anew from the tables above.
+    CREATE TABLE index_pages (first INTEGER PRIMARY KEY, end INTEGER NOT NULL, body BLOB NOT NULL) STRICT;
+    CREATE TABLE index_segments (id INTEGER PRIMARY KEY, bytes INTEGER NOT NULL, first_passage INTEGER NOT NULL) STRICT;
+    CREATE TABLE index_blocks (
+        segment INTEGER NOT NULL,
+        first_term BLOB NOT NULL,
+        last_term BLOB NOT NULL,
+        body BLOB NOT NULL,
+        UNIQUE (segment, first_term)
+    ) STRICT;
 "];
 
 pub(crate) fn to_time(microseconds: Option<i64>) -> Option<jiff::Timestamp> {
@@ -88,4 +113,17 @@ pub(crate) fn to_time(microseconds: Option<i64>) -> Option<jiff::Timestamp> {
 
 pub(crate) fn from_time(time: Option<jiff::Timestamp>) -> Option<i64> {
     time.map(jiff::Timestamp::as_microsecond)
+}
+
+pub(crate) fn fact(connection: &Connection, name: &str) -> Result<Option<String>> {
+    connection.first("SELECT value FROM facts WHERE name = ?", [name], |row| row.get(0))
+}
+
+/// Writes only if the value changes, so that a refresh with nothing to do writes nothing.
+pub(crate) fn set_fact(connection: &Connection, name: &str, value: Option<&str>) -> Result<()> {
+    match value {
+        _ if fact(connection, name)?.as_deref() == value => Ok(()),
+        Some(value) => connection.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, value]).map(drop),
+        None => connection.run("DELETE FROM facts WHERE name = ?", [name]).map(drop),
+    }
 }

@@ -170,6 +170,11 @@ impl History {
         Ok(totals.unwrap_or_default())
     }
 
+    /// How many turns have no time, and so are out of reach of any time window.
+    pub fn undated_turns(&self) -> Result<u64> {
+        self.connection.value("SELECT count(*) FROM turns WHERE at IS NULL AND NOT rewound", [])
+    }
+
     /// Every session that has a turn of its own, the latest first.
     pub fn sessions(&self) -> Result<Vec<Session>> {
         let sql = format!(
@@ -242,7 +247,14 @@ impl History {
         }
     }
 
-    pub(crate) fn turn_at(&self, session: i64, number: u32) -> Result<Option<(Session, StoredTurn)>> {
+    pub(crate) fn turn_by_id(&self, id: i64) -> Result<Option<(Session, StoredTurn)>> {
+        let place = self.connection.first("SELECT session, number FROM turns WHERE id = ?", [id], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })?;
+        place.map_or(Ok(None), |(session, number)| self.turn_at(session, number))
+    }
+
+    fn turn_at(&self, session: i64, number: u32) -> Result<Option<(Session, StoredTurn)>> {
         let Some(session) = self.session_by_id(session)? else { return Ok(None) };
         Ok(self.turns(&session, number..=number)?.pop().map(|turn| (session, turn)))
     }

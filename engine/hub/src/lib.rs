@@ -3,6 +3,7 @@
 //! The rules are written once, in [`Hub`], over the narrow [`Store`] trait. The embedded hub keeps them
 //! in the base, through [`SqliteStore`].
 
+mod erase;
 mod records;
 mod sqlite;
 mod store;
@@ -10,6 +11,7 @@ mod store;
 use jiff::Timestamp;
 use terret_model::{Delivery, Invalid, ProjectRef, Receipt, Record};
 
+pub use erase::Doomed;
 pub use sqlite::SqliteStore;
 pub use store::{Store, Transaction};
 

@@ -38,12 +38,15 @@ const MIGRATIONS: &[&str] = &["
     ) STRICT;
     CREATE INDEX records_by_project ON records (project);
 
+    -- What is left of an erased record, so that its going is a change like any other.
+    CREATE TABLE erased_records (id TEXT PRIMARY KEY, owner TEXT NOT NULL, sequence INTEGER NOT NULL) STRICT;
+
     CREATE VIRTUAL TABLE record_terms USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
 "];
 
 /// Records in the base's `hub.db`.
 pub struct SqliteStore {
-    connection: Connection,
+    pub(crate) connection: Connection,
 }
 
 impl SqliteStore {

@@ -24,8 +24,8 @@ impl Memory {
         let (total, mut scores) = (self.count()?, vec![0.0; records.len()]);
         for wanted in query.terms() {
             let holders: Vec<usize> =
-                (0..terms.len()).filter(|&at| terms[at].split(' ').any(|term| term == wanted)).collect();
-            holders.iter().for_each(|&at| scores[at] += idf(holders.len(), total));
+                (0..terms.len()).filter(|&at| terms[at].split(' ').any(|term| term == wanted.text)).collect();
+            holders.iter().for_each(|&at| scores[at] += wanted.weight * idf(holders.len(), total));
         }
         let boost = |record: &Record| if record.status == Status::Approved { APPROVED_BOOST } else { 1.0 };
         let mut found: Vec<_> =

@@ -1,6 +1,6 @@
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization as _;
 
@@ -10,7 +10,7 @@ const PASSAGE_WORDS: usize = 60;
 const TERM_CHARACTERS: usize = 64;
 
 /// Stemming is most of the cost of indexing, and a few thousand words are most of any text.
-const CACHED_WORDS: usize = 50_000;
+const CACHED_WORDS: usize = 100_000;
 
 /// Scripts that are written without spaces. Each character is a word, and pairs are terms too.
 pub(crate) fn is_unspaced(c: char) -> bool {
@@ -23,17 +23,54 @@ fn is_accent(c: char) -> bool {
 
 /// Where the words are: runs of letters and digits.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut characters = text.char_indices().peekable();
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    // Decoding is left for the characters that need it, since most text is ASCII.
+    let wide_at = move |at: usize| text.get(at..)?.chars().next().filter(|c| !c.is_ascii());
     std::iter::from_fn(move || {
-        let (start, first) = characters.find(|(_, c)| c.is_alphanumeric())?;
-        if !is_unspaced(first) {
-            while characters
-                .next_if(|&(_, c)| (c.is_alphanumeric() && !is_unspaced(c)) || is_accent(c))
-                .is_some()
-            {}
+        while !bytes.get(at)?.is_ascii_alphanumeric() {
+            match wide_at(at) {
+                Some(c) if c.is_alphanumeric() && is_unspaced(c) => {
+                    at += c.len_utf8();
+                    return Some(at - c.len_utf8()..at);
+                }
+                Some(c) if c.is_alphanumeric() => break,
+                other => at += other.map_or(1, char::len_utf8),
+            }
         }
-        Some(start..characters.peek().map_or(text.len(), |(end, _)| *end))
+        let start = at;
+        loop {
+            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+            match wide_at(at).filter(|&c| (c.is_alphanumeric() && !is_unspaced(c)) || is_accent(c)) {
+                Some(c) => at += c.len_utf8(),
+                None => return Some(start..at),
+            }
+        }
     })
+}
+
+/// The signs that make a word another: the hyphens of a flag, or those of `c++` and `c#`.
+pub(crate) fn signs(text: &str, word: &Range<usize>) -> Option<(&'static str, &'static str)> {
+    let (before, after) = (&text.as_bytes()[..word.start], &text.as_bytes()[word.end..]);
+    if let [rest @ .., b'-'] = before {
+        let rest = rest.strip_suffix(b"-").unwrap_or(rest);
+        return rest.last().is_none_or(|byte| b" \t\n`'\"([".contains(byte)).then_some(("-", ""));
+    }
+    match after {
+        [b'+', b'+', ..] => Some(("", "++")),
+        [b'#', ..] if word.len() == 1 => Some(("", "#")),
+        _ => None,
+    }
+}
+
+/// The words of a message, in equal parts of at most 60.
+fn in_equal_parts(words: &[Range<usize>]) -> std::slice::Chunks<'_, Range<usize>> {
+    words.chunks(words.len().div_ceil(words.len().div_ceil(PASSAGE_WORDS).max(1)).max(1))
+}
+
+/// Where the passages of a message are, without their terms.
+pub fn passage_ranges(text: &str) -> Vec<Range<usize>> {
+    let words: Vec<_> = words(text).collect();
+    in_equal_parts(&words).map(|words| words[0].start..words[words.len() - 1].end).collect()
 }
 
 /// This word and the next, if both are characters of an unspaced script.
@@ -44,14 +81,12 @@ pub(crate) fn unspaced_pair<'a>(text: &'a str, word: &Range<usize>) -> Option<&'
     Some(&text[word.start..word.end + next.len_utf8()])
 }
 
-/// A part of a message that is indexed as one row.
+/// A part of a message: the unit that is counted when ranking.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Passage {
-    /// Its bytes in the message.
-    pub range: Range<usize>,
-    /// How many words it has.
+    /// How many words it has, which is at most 60.
     pub words: usize,
-    /// Its terms, each followed by a space.
+    /// A line for each word, with the word's terms, each followed by a space.
     pub terms: String,
 }
 
@@ -63,7 +98,7 @@ pub struct Analyzer {
 
 impl Default for Analyzer {
     fn default() -> Self {
-        Self { stemmer: Stemmer::create(Algorithm::English), cache: HashMap::new() }
+        Self { stemmer: Stemmer::create(Algorithm::English), cache: HashMap::default() }
     }
 }
 
@@ -71,14 +106,16 @@ impl Analyzer {
     /// Cuts a message into equal passages of at most 60 words.
     pub fn passages(&mut self, text: &str) -> Vec<Passage> {
         let words: Vec<_> = words(text).collect();
-        let size = words.len().div_ceil(words.len().div_ceil(PASSAGE_WORDS).max(1)).max(1);
         let passage = |words: &[Range<usize>]| {
-            let range = words[0].start..words[words.len() - 1].end;
-            let mut terms = String::with_capacity(range.len() + 1);
-            words.iter().for_each(|word| self.push_terms(text, word, &mut terms));
-            Passage { range, words: words.len(), terms }
+            let mut terms =
+                String::with_capacity(words[words.len() - 1].end - words[0].start + 2 * words.len());
+            for word in words {
+                self.push_terms(text, word, &mut terms);
+                terms.push('\n');
+            }
+            Passage { words: words.len(), terms }
         };
-        words.chunks(size).map(passage).collect()
+        in_equal_parts(&words).map(passage).collect()
     }
 
     /// All the terms of a text, each followed by a space.
@@ -88,7 +125,8 @@ impl Analyzer {
         terms
     }
 
-    /// Appends the terms under which one word is found: itself, and its camelCase parts or its pair.
+    /// Appends the terms under which one word is found: itself, its camelCase parts, its pair, and
+    /// itself with its signs.
     pub(crate) fn push_terms(&mut self, text: &str, word: &Range<usize>, terms: &mut String) {
         let spelling = &text[word.clone()];
         if let Some(known) = self.cache.get(spelling) {
@@ -105,12 +143,20 @@ impl Analyzer {
         }
         if let Some(pair) = unspaced_pair(text, word) {
             terms.extend([pair, " "]);
+        } else if let Some((before, after)) = signs(text, word) {
+            terms.extend([before, &self.term(spelling), after, " "]);
         }
     }
 
     pub(crate) fn term(&self, word: &str) -> String {
         if word.starts_with(is_unspaced) {
             return word.to_owned();
+        }
+        if word.is_ascii() {
+            return self
+                .stemmer
+                .stem(&word[..word.len().min(TERM_CHARACTERS)].to_ascii_lowercase())
+                .into_owned();
         }
         // Decomposing can bring out signs and spaces (½, ﷺ), which must not split or quote a term.
         let plain =
@@ -120,7 +166,7 @@ impl Analyzer {
 }
 
 /// `parseHTTPHeader` gives `parse`, `HTTP` and `Header`. A word of one part gives nothing.
-fn camel_case_parts(word: &str) -> Vec<&str> {
+pub(crate) fn camel_case_parts(word: &str) -> Vec<&str> {
     let bytes = word.as_bytes();
     let starts_part = |&at: &usize| {
         let before_lower_case = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase) && bytes.len() > at + 2;
@@ -144,6 +190,7 @@ mod tests {
         let terms = |text| Analyzer::default().terms(text);
         assert_eq!(terms("Retrying src/db_pool.rs"), "retri src db pool rs ");
         assert_eq!(terms("parseHTTPHeader URLs"), "parsehttphead pars http header url ");
+        assert_eq!(terms("C++ rm -rf --dry-run x-y"), "c c++ rm rf -rf dri -dri run x y ");
         assert_eq!(terms("Café cafe\u{301} ＡＢ"), "cafe cafe ab ");
         assert_eq!(terms("用Redis缓存。了"), "用 redi 缓 缓存 存 了 ");
     }

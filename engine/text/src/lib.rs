@@ -3,10 +3,14 @@
 //! The terms are terret's own, so that every database indexes the same ones.
 
 mod analyzer;
+mod dates;
 pub mod fence;
 mod query;
 mod snippet;
+mod syntax;
+mod typos;
 
-pub use analyzer::{Analyzer, Passage};
-pub use query::{Query, QueryTooLong, idf};
+pub use analyzer::{Analyzer, Passage, passage_ranges};
+pub use dates::Dates;
+pub use query::{Phrase, Query, QueryTooLong, Term, idf};
 pub use snippet::{Snippet, shorten};

@@ -62,10 +62,22 @@ impl Query {
     fn matches(&self, text: &str) -> Vec<(Range<usize>, usize)> {
         let (mut analyzer, mut terms) = (Analyzer::default(), String::new());
         let matching = |word: Range<usize>| {
+            // Stemming keeps a word's first letter, and costs far more than this.
+            let bytes = text[word.clone()].as_bytes();
+            let may_start = |term: &crate::Term| {
+                term.text.trim_start_matches('-').as_bytes().first() == Some(&bytes[0].to_ascii_lowercase())
+            };
+            if bytes.is_ascii()
+                && !bytes[1..].iter().any(u8::is_ascii_uppercase)
+                && !self.terms().iter().any(may_start)
+            {
+                return None;
+            }
             terms.clear();
             analyzer.push_terms(text, &word, &mut terms);
-            let index = self.terms().iter().position(|wanted| terms.split(' ').any(|term| term == wanted))?;
-            let pair = unspaced_pair(text, &word).filter(|pair| *pair == self.terms()[index]);
+            let index =
+                self.terms().iter().position(|wanted| terms.split(' ').any(|term| term == wanted.text))?;
+            let pair = unspaced_pair(text, &word).filter(|pair| *pair == self.terms()[index].text);
             Some((word.start..pair.map_or(word.end, |pair| word.start + pair.len()), index))
         };
         words(text).filter_map(matching).collect()
@@ -86,7 +98,7 @@ mod tests {
     use super::*;
 
     fn marked(query: &str, text: &str, length: usize) -> String {
-        let Snippet { mut text, highlights } = Query::parse(query).unwrap().snippet(text, length);
+        let Snippet { mut text, highlights } = Query::parse_verbatim(query).unwrap().snippet(text, length);
         for range in highlights.into_iter().rev() {
             text.insert(range.end, ']');
             text.insert(range.start, '[');

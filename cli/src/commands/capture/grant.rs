@@ -195,7 +195,12 @@ impl GrantView {
         let mut projects = match &terms.projects {
             Projects::All => Vec::new(),
             Projects::Only(ids) => {
-                ids.iter().map(|id| Ok(history.project(id)?.folder)).collect::<Result<_>>()?
+                // A project that was erased, or linked into another, is no longer granted.
+                let known = history.projects()?.into_iter().map(|listed| listed.project);
+                known
+                    .filter(|project| ids.contains(&project.reference.id))
+                    .map(|project| project.folder)
+                    .collect()
             }
         };
         projects.sort();
@@ -213,6 +218,9 @@ impl GrantView {
     pub(crate) fn projects_in_words(&self, out: &Out) -> String {
         if self.all_projects {
             return "all projects".to_owned();
+        }
+        if self.projects.is_empty() {
+            return "no project".to_owned();
         }
         self.projects.iter().map(|folder| out.path(folder)).collect::<Vec<_>>().join(", ")
     }

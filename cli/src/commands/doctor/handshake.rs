@@ -13,7 +13,9 @@ const CHATTER_LIMIT: usize = 20;
 /// The server's version and how many tools it has, or what went wrong.
 pub(super) fn shake(runner: &Runner, program: &str, args: &[String]) -> Result<(String, usize), String> {
     let job = runner.job(DEADLINE).map_err(|error| error.to_string())?;
-    let mut server = job.start(Invocation::new(program).args(args)).map_err(|error| error.to_string())?;
+    let mut server = job
+        .start(Invocation::new(program).args(args).variable(crate::commands::history::NO_REFRESH, "1"))
+        .map_err(|error| error.to_string())?;
     let client = json!({ "name": "terret-doctor", "version": env!("CARGO_PKG_VERSION") });
     let hello = call(
         &mut server,

@@ -71,7 +71,7 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
         );
     }
     if history.excludes(app.host.cwd())? {
-        let remedy = format!("take it out of history.exclude in {}", app.out.path(&app.base.settings_path()));
+        let remedy = "`terret project list` shows the excluded folders, and `terret project exclude --undo DIR` takes one out";
         found.add(
             None,
             Finding::warning("switched-off", "this folder's sessions are left out of history", remedy),

@@ -4,7 +4,7 @@ mod tour;
 
 use std::path::PathBuf;
 
-use terret_base::{Home, Setting};
+use terret_base::Home;
 use terret_capture::Approval;
 use terret_history::{FoundProject, History, Place};
 use terret_install::{InstallError, Order, Scope, Site};
@@ -161,7 +161,7 @@ fn choose_exclusions(app: &App, homes: &[Home], named: &[PathBuf], prompter: Opt
         if !projects.is_empty() {
             heading(app, "Your projects")?;
             let folders = list_projects(app, projects)?;
-            app.out.line(Line::of(DIM, "Leaving one out covers the folders below it, and erases its sessions (not its records) from the base."))?;
+            app.out.line(Line::of(DIM, "Leaving one out covers the folders below it, and erases its sessions and records from the base."))?;
             excluded.extend(
                 prompter.ask("Which should be left out? Numbers, or Enter for none:", |answer| {
                     pick(&folders, answer)
@@ -172,8 +172,13 @@ fn choose_exclusions(app: &App, homes: &[Home], named: &[PathBuf], prompter: Opt
     excluded.sort();
     excluded.dedup();
     excluded.iter().try_for_each(|folder| app.out.line(format!("Leaving out {}", app.out.path(folder))))?;
-    if excluded != before {
-        app.base.set(Setting::ExcludedFolders(excluded))?;
+    excluded.retain(|folder| !before.contains(folder));
+    if !excluded.is_empty() {
+        super::erase::erase(
+            app,
+            &mut History::open(&app.base, &app.host)?,
+            &terret_erase::Target::Folders(excluded),
+        )?;
     }
     Ok(())
 }

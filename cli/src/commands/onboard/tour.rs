@@ -47,8 +47,10 @@ pub(super) fn run(real: &App, prompter: Option<&Prompter>) -> Result {
 
     step("A made-up bookshop, with one session in Codex and a later one in Claude Code.", "history index")?;
     let history = history::index(app)?;
-    let search =
-        |words: &str| search::search(app, &history, &Query::parse(words).map_err(CliError::usage)?, 5);
+    let search = |words: &str| {
+        let query = Query::parse(words, &app.host).map_err(CliError::usage)?;
+        search::print(app, &history, &history.search(&query, &terret_history::Scope::everything(5))?, &[])
+    };
     step("One search covers every agent.", "search payment retry")?;
     search("payment retry")?;
     let question = "why Postgres and not SQLite";

@@ -1,31 +1,37 @@
 //! Brings the archive up to date: finds what changed, reads it on every core, and stores it in order.
 
-mod exclusions;
-mod forks;
-mod masked;
 mod reader;
 mod survey;
-mod turns;
-mod writer;
+mod transcripts;
 
-use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use terret_base::database::Query as _;
 use terret_base::{Home, Lock, Result};
-use terret_core::{SessionSource, Skipped, Transcript, digest};
+use terret_core::Skipped;
 use terret_text::Analyzer;
 
-use self::exclusions::Exclusions;
-use self::reader::Part;
+use self::reader::Delivery;
 pub use self::survey::{FoundProject, survey};
-use self::writer::{Progress, Writer};
+use self::transcripts::Job;
 use crate::History;
+use crate::schema::{fact, set_fact};
+use crate::store::exclusions::Exclusions;
+use crate::store::rebuild::rebuild_if_outdated;
+use crate::store::writer::{Progress, Writer};
+
+/// A refresh that has more than this to read is a long one, and no other process waits for it.
+pub const LONG_RUN_BYTES: u64 = 48 << 20;
+const LONG_RUN: &str = "long run";
+
+const LOCK_POLL: Duration = Duration::from_millis(5);
 
 /// How many transcripts the readers may be ahead of the writer. With the size of a part, it bounds memory.
 const READ_AHEAD: usize = 16;
+
+/// More readers than this would only wait for the one writer, and each takes memory.
+const READERS: usize = 4;
 
 /// The writer commits before it waits longer than this for a reader, so that others can write.
 const IDLE_COMMIT: Duration = Duration::from_millis(200);
@@ -35,7 +41,7 @@ const IDLE_COMMIT: Duration = Duration::from_millis(200);
 pub enum Patience {
     /// Wait for it, then refresh.
     Unlimited,
-    /// Wait this long, then go on with what is there.
+    /// Wait this long at most, and not at all for a long run, then go on with what is there.
     UpTo(Duration),
 }
 
@@ -53,56 +59,45 @@ pub struct Refreshed {
     pub skipped: Vec<Skipped>,
 }
 
-/// A transcript that has changed.
-struct Job<'a> {
-    /// Its row in `transcripts`.
-    id: String,
-    harness: &'a str,
-    source: &'a dyn SessionSource,
-    transcript: Transcript,
-    cursor: Option<String>,
-    /// What was wrong with the part before the cursor.
-    problem: Option<String>,
-}
-
-impl Job<'_> {
-    fn skipped(&self, reason: String) -> Skipped {
-        Skipped::new(self.transcript.paths.last().map_or(self.transcript.id.as_ref(), AsRef::as_ref), reason)
-    }
-}
-
 impl History {
-    /// Reads what is new in these homes. `progress` is told the bytes done and the bytes in all.
+    /// Reads what is new in these homes, the newest first. `progress` is told the bytes done and the
+    /// bytes in all, of the transcripts that are read whole.
     pub fn refresh(
         &mut self,
         homes: &[Home],
         patience: Patience,
         progress: &dyn Fn(u64, u64),
     ) -> Result<Refreshed> {
-        let lock = self.base.file("history.lock")?;
-        let _lock = match patience {
-            Patience::Unlimited => Lock::take(&lock, || {})?,
-            Patience::UpTo(wait) => match Lock::take_within(&lock, wait)? {
-                Some(lock) => lock,
-                None => return Ok(Refreshed { is_elsewhere: true, ..Refreshed::default() }),
-            },
+        let Some(_lock) = self.lock_with(patience)? else {
+            return Ok(Refreshed { is_elsewhere: true, ..Refreshed::default() });
         };
+        rebuild_if_outdated(&mut self.connection)?;
         let exclusions = Exclusions::new(self.base.settings()?.excluded_folders(), &self.host);
         exclusions.apply_changes(&mut self.connection)?;
         let mut refreshed = Refreshed::default();
         if self.read_changed(homes, &exclusions, &mut refreshed, progress)? {
             self.read_changed(homes, &exclusions, &mut refreshed, progress)?;
         }
+        set_fact(&self.connection, LONG_RUN, None)?;
         exclusions.erase_marked(&mut self.connection)?;
         refreshed.skipped.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(refreshed)
     }
 
-    /// Whether the settings leave out the sessions that start in this folder.
-    pub fn excludes(&self, folder: &std::path::Path) -> Result<bool> {
-        let mut info = terret_core::SessionInfo::default();
-        info.cwd = Some(folder.to_string_lossy().into());
-        Ok(Exclusions::new(self.base.settings()?.excluded_folders(), &self.host).rule_for(&info).is_some())
+    /// Waits until no other process changes the archive.
+    pub(crate) fn lock(&self) -> Result<Lock> {
+        Lock::take(&self.base.file("history.lock")?, || {})
+    }
+
+    fn lock_with(&self, patience: Patience) -> Result<Option<Lock>> {
+        let Patience::UpTo(wait) = patience else { return self.lock().map(Some) };
+        let (path, start) = (self.base.file("history.lock")?, Instant::now());
+        loop {
+            let lock = Lock::take_within(&path, LOCK_POLL)?;
+            if lock.is_some() || start.elapsed() > wait || fact(&self.connection, LONG_RUN)?.is_some() {
+                return Ok(lock);
+            }
+        }
     }
 
     /// Says whether this has made further transcripts due.
@@ -114,119 +109,104 @@ impl History {
         progress: &dyn Fn(u64, u64),
     ) -> Result<bool> {
         refreshed.skipped.clear();
-        let jobs = self.changed(homes, &mut refreshed.skipped)?;
-        let total = jobs.iter().map(|job| job.transcript.bytes).sum();
-        let mut done = 0;
+        let jobs = transcripts::changed(&self.connection, homes, &mut refreshed.skipped)?;
+        if jobs.is_empty() {
+            return Ok(false);
+        }
+        let size = |job: &Job| if job.cursor.is_none() { job.transcript.bytes } else { 0 };
+        let (total, mut done) = (jobs.iter().map(size).sum(), 0);
+        set_fact(&self.connection, LONG_RUN, (total > LONG_RUN_BYTES).then_some(""))?;
+        progress(done, total);
         let mut advance = |job: &Job| {
-            done += job.transcript.bytes;
+            done += size(job);
             progress(done, total);
         };
-        let mut writer = Writer::new(&self.connection, &self.host, refreshed);
-        let mut forks = run(&jobs.iter().collect::<Vec<_>>(), exclusions, &mut writer, &mut advance)?;
+        let mut run = Run { exclusions, writer: Writer::new(&self.connection, &self.host)?, refreshed };
+        let mut forks = run.read(&jobs.iter().collect::<Vec<_>>(), &mut advance)?;
         // A fork of a fork has more copies than its parent has.
         forks.sort_by_key(|(copies, job)| (*copies, &job.transcript.id));
-        writer.stop_deferring_forks();
-        run(
-            &forks.into_iter().map(|(_, job)| job).collect::<Vec<_>>(),
-            exclusions,
-            &mut writer,
-            &mut advance,
-        )?;
-        writer.commit()?;
-        Ok(writer.has_reopened_forks)
-    }
-
-    /// The transcripts to read, oldest first: where copies are unmarked, the older file is the original.
-    fn changed<'a>(&self, homes: &[Home<'a>], skipped: &mut Vec<Skipped>) -> Result<Vec<Job<'a>>> {
-        let sql = "SELECT id, stamp, parser_version, problem FROM transcripts";
-        let known =
-            self.connection.all(sql, [], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?, row.get(3)?))))?;
-        let mut known: HashMap<String, (String, u32, Option<String>)> = known.into_iter().collect();
-
-        let mut jobs = Vec::new();
-        for home in homes {
-            let (harness, Some(source)) = (home.harness.id(), home.harness.sessions()) else { continue };
-            let discovery = source.discover(&home.installation);
-            skipped.extend(discovery.skipped);
-            for transcript in discovery.transcripts {
-                let folder = home.installation.home.as_os_str().as_encoded_bytes();
-                let id = digest([harness.as_bytes(), folder, transcript.id.as_bytes()]);
-                let before = known.remove(&id).filter(|(_, version, _)| *version == source.parser_version());
-                let mut job = Job { id, harness, source, transcript, cursor: None, problem: None };
-                match before {
-                    Some((stamp, _, problem)) if stamp == job.transcript.stamp => {
-                        skipped.extend(problem.map(|reason| job.skipped(reason)));
-                        continue;
-                    }
-                    Some((_, _, problem)) => {
-                        job.cursor = self
-                            .connection
-                            .value("SELECT cursor FROM transcripts WHERE id = ?", [&job.id])?;
-                        job.problem = problem;
-                    }
-                    None => {}
-                }
-                jobs.push(job);
-            }
-        }
-        jobs.sort_by(|a, b| {
-            (a.transcript.modified, &a.transcript.id).cmp(&(b.transcript.modified, &b.transcript.id))
-        });
-        Ok(jobs)
+        run.writer.defers_forks = false;
+        run.read(&forks.into_iter().map(|(_, job)| job).collect::<Vec<_>>(), &mut advance)?;
+        run.writer.finish()?;
+        Ok(run.writer.has_reopened_forks)
     }
 }
 
-/// Reads the jobs side by side and writes them in order. Returns the forks that must wait for their
-/// parents, each with its number of copied turns.
-fn run<'a>(
-    jobs: &[&'a Job<'a>],
-    exclusions: &Exclusions,
-    writer: &mut Writer,
-    advance: &mut dyn FnMut(&Job),
-) -> Result<Vec<(usize, &'a Job<'a>)>> {
-    let (announce, announced) = sync_channel(READ_AHEAD);
-    let queue = Mutex::new((jobs.iter(), announce));
-    // Taking a job and announcing it are one step, which is what keeps the order.
-    let take_job = || -> Option<(&Job, SyncSender<Part>)> {
-        let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
-        let (job, (send, receive)) = (*queue.0.next()?, sync_channel(1));
-        queue.1.send((job, receive)).ok()?;
-        Some((job, send))
-    };
-    std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from).min(jobs.len()) {
-            scope.spawn(|| {
-                let mut analyzer = Analyzer::default();
-                while let Some((job, parts)) = take_job() {
-                    reader::read(job, exclusions, &mut analyzer, &parts);
-                }
-            });
-        }
-        // Leaving this closure drops the receivers, which stops the readers.
-        let mut forks = Vec::new();
-        for (job, parts) in announced.into_iter().take(jobs.len()) {
-            match write(job, &parts, writer)? {
-                Some(copies) => forks.push((copies, job)),
-                None => advance(job),
-            }
-        }
-        Ok(forks)
-    })
+struct Run<'a> {
+    exclusions: &'a Exclusions<'a>,
+    writer: Writer<'a>,
+    refreshed: &'a mut Refreshed,
 }
 
-/// Stores one transcript. If it is a fork that must wait, returns its number of copied turns.
-fn write(job: &Job, parts: &Receiver<Part>, writer: &mut Writer) -> Result<Option<usize>> {
-    let mut progress = Progress::default();
-    loop {
-        match parts.recv_timeout(IDLE_COMMIT) {
-            Ok(part) => {
-                if let Some(copies) = writer.must_wait(&part, &progress)? {
-                    return Ok(Some(copies));
-                }
-                writer.write(job, part, &mut progress)?;
+impl Run<'_> {
+    /// Reads the jobs side by side and writes them in order. Returns the forks that must wait for their
+    /// parents, each with its number of copied turns.
+    fn read<'j>(
+        &mut self,
+        jobs: &[&'j Job<'j>],
+        advance: &mut dyn FnMut(&Job),
+    ) -> Result<Vec<(usize, &'j Job<'j>)>> {
+        let (announce, announced) = sync_channel(READ_AHEAD);
+        let (queue, exclusions) = (Mutex::new((jobs.iter(), announce)), self.exclusions);
+        // Taking a job and announcing it are one step, which is what keeps the order.
+        let take_job = || -> Option<(&Job, SyncSender<Delivery>)> {
+            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let (job, (send, receive)) = (*queue.0.next()?, sync_channel(1));
+            queue.1.send((job, receive)).ok()?;
+            Some((job, send))
+        };
+        let cores =
+            if jobs.len() > 1 { std::thread::available_parallelism().map_or(1, usize::from) } else { 1 };
+        std::thread::scope(|scope| {
+            for _ in 0..cores.min(READERS).min(jobs.len()) {
+                scope.spawn(|| {
+                    let mut analyzer = Analyzer::default();
+                    while let Some((job, parts)) = take_job() {
+                        reader::read(job, exclusions, &mut analyzer, &parts);
+                    }
+                });
             }
-            Err(RecvTimeoutError::Timeout) => writer.commit()?,
-            Err(RecvTimeoutError::Disconnected) => return Ok(None),
+            // Leaving this closure drops the receivers, which stops the readers.
+            let mut forks = Vec::new();
+            for (job, parts) in announced.into_iter().take(jobs.len()) {
+                match self.write(job, &parts)? {
+                    Some(copies) => forks.push((copies, job)),
+                    None => advance(job),
+                }
+            }
+            Ok(forks)
+        })
+    }
+
+    /// Stores one transcript. If it is a fork that must wait, returns its number of copied turns.
+    fn write(&mut self, job: &Job, parts: &Receiver<Delivery>) -> Result<Option<usize>> {
+        let mut progress = Progress::default();
+        loop {
+            let (part, end) = match parts.recv_timeout(IDLE_COMMIT) {
+                Ok(delivery) => delivery,
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {
+                    self.writer.commit()?;
+                    continue;
+                }
+            };
+            if let Some(copies) = self.writer.must_wait(&part, &progress)? {
+                return Ok(Some(copies));
+            }
+            self.writer.write(&job.origin(), &part, &mut progress)?;
+            if let Some(end) = end {
+                if let Ok(reading) = &end {
+                    self.refreshed.bytes_read += reading.bytes_read;
+                    self.refreshed.unknown_records += reading.unknown_records;
+                }
+                self.refreshed.skipped.extend(job.finish(
+                    self.writer.begin()?,
+                    end,
+                    progress.session,
+                    part.info.is_some(),
+                )?);
+            }
+            self.writer.commit_if_due()?;
         }
     }
 }

@@ -9,26 +9,22 @@ use terret_core::{Reading, SessionInfo, Turn, TurnSink};
 use terret_text::Analyzer;
 
 use super::Job;
-use super::exclusions::Exclusions;
-use super::masked::{MaskedTurn, mask_line, stored_key};
+use crate::store::exclusions::Exclusions;
+use crate::store::masked::{MaskedTurn, mask_line, stored_key};
+use crate::store::writer::Part;
 
-/// Nearly every session is one part. Within a part, a turn that was rewound never gets a number.
+/// Nearly every session is one part.
 const PART_BYTES: usize = 2 << 20;
 
-#[derive(Default)]
-pub(super) struct Part {
-    /// All that is known so far. `None` for a file that is no session, or is left out.
-    pub(super) info: Option<SessionInfo>,
-    /// The native id of a session that is left out, and the rule that says so.
-    pub(super) excluded: Option<(String, String)>,
-    /// Keys to mark as rewound, before the turns are stored.
-    pub(super) rewound: Vec<String>,
-    pub(super) turns: Vec<MaskedTurn>,
-    /// How the read ended, in the last part.
-    pub(super) end: Option<io::Result<Reading>>,
-}
+/// A part, and with the last one, how the read ended.
+pub(super) type Delivery = (Part, Option<io::Result<Reading>>);
 
-pub(super) fn read(job: &Job, exclusions: &Exclusions, analyzer: &mut Analyzer, parts: &SyncSender<Part>) {
+pub(super) fn read(
+    job: &Job,
+    exclusions: &Exclusions,
+    analyzer: &mut Analyzer,
+    parts: &SyncSender<Delivery>,
+) {
     let mut sink =
         Sink { job, exclusions, analyzer, parts, part: Part::default(), weight: 0, state: State::Wanted };
     let result =
@@ -37,8 +33,8 @@ pub(super) fn read(job: &Job, exclusions: &Exclusions, analyzer: &mut Analyzer, 
     if let (State::Excluded, Ok(reading)) = (sink.state, &mut result) {
         reading.cursor = None;
     }
-    sink.part.end = Some(result);
-    sink.send();
+    sink.part.ends_whole = result.as_ref().is_ok_and(|reading| reading.whole);
+    sink.send(Some(result));
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,17 +49,17 @@ struct Sink<'a> {
     job: &'a Job<'a>,
     exclusions: &'a Exclusions<'a>,
     analyzer: &'a mut Analyzer,
-    parts: &'a SyncSender<Part>,
+    parts: &'a SyncSender<Delivery>,
     part: Part,
     weight: usize,
     state: State,
 }
 
 impl Sink<'_> {
-    fn send(&mut self) {
+    fn send(&mut self, end: Option<io::Result<Reading>>) {
         let next = Part { info: self.part.info.clone(), ..Part::default() };
         self.weight = 0;
-        if self.parts.send(std::mem::replace(&mut self.part, next)).is_err() {
+        if self.parts.send((std::mem::replace(&mut self.part, next), end)).is_err() {
             self.state = State::Abandoned;
         }
     }
@@ -94,7 +90,7 @@ impl TurnSink for Sink<'_> {
             None => self.part.turns.push(turn),
         }
         if self.weight > PART_BYTES {
-            self.send();
+            self.send(None);
         }
     }
 

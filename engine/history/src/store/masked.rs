@@ -4,30 +4,36 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 use terret_core::{Lineage, Turn, digest};
-use terret_text::{Analyzer, Passage, fence};
+use terret_text::{Analyzer, fence};
 
-use crate::{Details, index};
+use crate::Details;
+use crate::index::{self, Document};
 
 const MESSAGE_BYTES: usize = 4 << 20;
 const LINE_BYTES: usize = 4 << 10;
 const LIST_ITEMS: usize = 2_000;
 const CUT_MARK: &str = "\n[cut by terret]";
 
-pub(super) struct MaskedTurn {
-    pub(super) key: String,
-    pub(super) lineage: Lineage,
-    pub(super) at: Option<Timestamp>,
-    pub(super) reported_at: Option<Timestamp>,
-    pub(super) complete: bool,
-    pub(super) user: String,
-    pub(super) assistant: String,
-    pub(super) details: Details,
-    pub(super) digest: String,
-    pub(super) passages: Vec<Passage>,
+pub(crate) struct MaskedTurn {
+    pub(crate) key: String,
+    pub(crate) lineage: Lineage,
+    pub(crate) at: Option<Timestamp>,
+    pub(crate) reported_at: Option<Timestamp>,
+    pub(crate) complete: bool,
+    pub(crate) user: String,
+    pub(crate) assistant: String,
+    pub(crate) details: Details,
+    pub(crate) details_json: String,
+    pub(crate) digest: String,
+    /// Changes with anything that is stored of it.
+    pub(crate) version: String,
+    /// The number that it had in the history that it was exported from.
+    pub(crate) number: Option<u32>,
+    pub(crate) document: Document,
 }
 
 impl MaskedTurn {
-    pub(super) fn new(harness: &str, turn: Turn, analyzer: &mut Analyzer) -> Self {
+    pub(crate) fn new(harness: &str, turn: Turn, analyzer: &mut Analyzer) -> Self {
         let Turn {
             mut user, mut assistant, mut answers, mut files, mut commands, mut model, mut branch, ..
         } = turn;
@@ -46,9 +52,16 @@ impl MaskedTurn {
         }));
         lines.chain(&mut model).chain(&mut branch).for_each(mask_line);
 
-        let messages = index::messages(&user, &answers, &assistant);
-        let (digest, passages) =
-            (digest(messages.iter().map(|(_, text)| text)), index::passages(analyzer, &messages));
+        let details = Details { answers, model, branch, files, commands, usage: turn.usage };
+        let details_json = serde_json::to_string(&details).unwrap_or_default();
+        let texts = index::texts(&user, &assistant, &details);
+        let said = digest(texts.iter().filter(|(field, _)| field.is_said()).map(|(_, text)| text.as_bytes()));
+        let times = [turn.at, turn.reported_at]
+            .map(|time| time.map_or(0, |time| time.as_microsecond()).to_le_bytes());
+        let flags = [turn.complete, turn.lineage == Lineage::Own].map(u8::from);
+        let version =
+            digest([said.as_bytes(), details_json.as_bytes(), times.as_flattened(), &flags])[..16].to_owned();
+        let document = Document::new(analyzer, &user, &assistant, &details);
         Self {
             key: stored_key(harness, &turn.key),
             lineage: turn.lineage,
@@ -57,29 +70,35 @@ impl MaskedTurn {
             complete: turn.complete,
             user,
             assistant,
-            details: Details { answers, model, branch, files, commands, usage: turn.usage },
-            digest,
-            passages,
+            details,
+            details_json,
+            digest: said,
+            version,
+            number: None,
+            document,
         }
     }
 
-    pub(super) fn asked_bytes(&self) -> usize {
+    pub(crate) fn asked_bytes(&self) -> usize {
         self.user.len()
             + self.details.answers.iter().map(|pair| pair.question.len() + pair.answer.len()).sum::<usize>()
     }
 
     /// Roughly what it takes in memory.
-    pub(super) fn weight(&self) -> usize {
-        let commands: usize = self.details.commands.iter().map(|run| run.command.len()).sum();
-        2 * (self.asked_bytes() + self.assistant.len()) + commands + size_of::<Self>()
+    pub(crate) fn weight(&self) -> usize {
+        self.user.len()
+            + self.assistant.len()
+            + 2 * self.details_json.len()
+            + self.document.weight()
+            + size_of::<Self>()
     }
 }
 
-pub(super) fn stored_key(harness: &str, key: &str) -> String {
+pub(crate) fn stored_key(harness: &str, key: &str) -> String {
     digest([harness, key])
 }
 
-pub(super) fn mask_line(text: &mut String) {
+pub(crate) fn mask_line(text: &mut String) {
     mask(text, LINE_BYTES);
 }
 

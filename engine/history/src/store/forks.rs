@@ -6,7 +6,7 @@ use terret_base::database::Query as _;
 use terret_core::Lineage;
 
 use super::masked::MaskedTurn;
-use super::turns::{self, Held};
+use super::turns::{Held, Turns};
 use crate::schema::from_time;
 
 /// The ancestors of the session `?1`. `UNION` ends a loop of parents.
@@ -35,10 +35,13 @@ pub(super) fn is_original(
     if descends(other.session, session)? || (other.maybe_copy && turn.lineage == Lineage::Own) {
         return Ok(true);
     }
-    // The format left the fork unmarked, but the shared key gives it away.
+    // The format left the fork unmarked, but the shared key gives it away. The older file is the original.
+    let sql = "SELECT mine.found_modified < theirs.found_modified FROM sessions mine, sessions theirs
+               WHERE mine.id = ? AND theirs.id = ?";
+    let is_older = turn.lineage == Lineage::Own && connection.value(sql, (session, other.session))?;
     let sql = "UPDATE sessions SET parent_ref = (SELECT ref FROM sessions WHERE id = ?) WHERE id = ? AND parent_ref IS NULL";
-    connection.run(sql, (other.session, session))?;
-    Ok(false)
+    connection.run(sql, if is_older { (session, other.session) } else { (other.session, session) })?;
+    Ok(is_older)
 }
 
 /// Whether one of the session's ancestors has a turn that says the same.
@@ -66,14 +69,15 @@ pub(super) fn reopen_children(connection: &Connection, parent: i64) -> Result<bo
 }
 
 /// Takes the leading copies from forks that were stored before this, their parent.
-pub(super) fn drop_copies_in_children(connection: &Connection, parent: i64) -> Result<()> {
+pub(super) fn drop_copies_in_children(turns: &mut Turns, parent: i64) -> Result<()> {
+    let connection = turns.connection;
     let sql = "SELECT id FROM sessions WHERE parent_ref = (SELECT ref FROM sessions WHERE id = ?)";
     for child in connection.all(sql, [parent], |row| row.get(0))? {
-        while let Some(first) = turns::first_of(connection, child)?
+        while let Some(first) = turns.first_of(child)?
             && first.maybe_copy
             && ancestors_hold(connection, child, &first.digest)?
         {
-            turns::delete(connection, &first)?;
+            turns.delete(&first)?;
         }
     }
     Ok(())

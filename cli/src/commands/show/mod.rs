@@ -1,9 +1,10 @@
+mod markdown;
+
 use std::io;
-use std::path::Path;
 
 use terret_history::{Session, StoredTurn};
 
-use super::session::{headline, session_with_turns};
+use super::session::{gist, headline, session_with_turns, short_path};
 use crate::app::App;
 use crate::error::{CliError, Result};
 use crate::output::{BOLD, DIM, Line, NAME, Out};
@@ -17,6 +18,14 @@ pub(crate) struct Args {
     /// Only this turn
     #[arg(long, value_name = "N")]
     turn: Option<u32>,
+
+    /// Print it as Markdown
+    #[arg(long, alias = "md", conflicts_with = "json")]
+    markdown: bool,
+
+    /// Do not page it at a terminal
+    #[arg(long)]
+    no_pager: bool,
 }
 
 pub(crate) fn run(app: &App, args: &Args) -> Result {
@@ -27,9 +36,15 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
         return Err(CliError::new(format!("session {} has no turn {turn}", session.session_ref))
             .hint("leave out --turn"));
     }
-    out.report(&session_with_turns(&session, &turns), || {
+    let print = || {
+        if args.markdown {
+            return markdown::print(out, &session, &turns);
+        }
         print_heading(out, &session)?;
-        turns.iter().try_for_each(|turn| print_turn(out, &session, turn))
+        turns.iter().take_while(|_| !out.is_closed()).try_for_each(|turn| print_turn(out, &session, turn))
+    };
+    out.report(&session_with_turns(&session, None, &turns), || {
+        if args.no_pager { print() } else { out.paged(print) }
     })?;
     Ok(())
 }
@@ -78,18 +93,17 @@ fn print_turn(
     }
     section("assistant", assistant)?;
     for file in &details.files {
-        let path = Path::new(&file.path);
-        let path = session.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd).ok()).unwrap_or(path);
-        out.line(Line::of(
-            DIM,
-            format!("  {} {}", if file.changed { "changed" } else { "read" }, path.display()),
-        ))?;
+        let verb = if file.changed { "changed" } else { "read" };
+        out.line(Line::of(DIM, format!("  {verb} {}", short_path(out, session, &file.path))))?;
     }
     for run in &details.commands {
         let failure =
             run.exit_code.filter(|&code| code != 0).map(|code| format!(" (exit {code})")).unwrap_or_default();
-        let line = terret_text::shorten(&run.command.replace('\n', " "), 160);
-        out.line(Line::of(DIM, format!("  ran {line}{failure}")))?;
+        out.line(Line::of(DIM, format!("  ran {}{failure}", gist(&run.command, 160))))?;
+        run.error
+            .iter()
+            .flat_map(|error| error.lines())
+            .try_for_each(|line| out.line(Line::of(DIM, format!("    {line}"))))?;
     }
     Ok(())
 }

@@ -1,0 +1,37 @@
+//! What `history forget` and `project exclude` share.
+
+use serde_json::{Value, json};
+use terret_erase::{Eraser, Target, Toll};
+use terret_history::History;
+
+use crate::app::App;
+use crate::error::Result;
+use crate::output::{count, notice};
+
+pub(super) const OUT_OF_REACH: &str = "The agents' own files, exports and backups are out of terret's reach.";
+
+fn eraser(app: &App) -> Eraser<'_> {
+    Eraser { base: &app.base, host: &app.host, registry: &app.registry }
+}
+
+pub(super) fn preview(app: &App, history: &History, target: &Target) -> Result<Toll> {
+    Ok(eraser(app).preview(history, target)?)
+}
+
+pub(super) fn erase(app: &App, history: &mut History, target: &Target) -> Result<Toll> {
+    Ok(eraser(app)
+        .erase(history, target, || notice("note", "waiting for another terret that is capturing"))?)
+}
+
+pub(super) fn in_words(toll: Toll) -> String {
+    format!(
+        "{} with {}, and {}",
+        count(toll.sessions, "session"),
+        count(toll.turns, "turn"),
+        count(toll.records, "record")
+    )
+}
+
+pub(super) fn report(toll: Toll, is_erased: bool) -> Value {
+    json!({ "erased": is_erased, "sessions": toll.sessions, "turns": toll.turns, "records": toll.records })
+}

@@ -1,0 +1,52 @@
+//! The programs that are the user's own rather than a harness's in isolation: a pager, a session that
+//! is reopened, and terret's own refresh.
+#![expect(
+    clippy::disallowed_methods,
+    reason = "these keep the user's terminal and environment, which the runner withholds"
+)]
+
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use terret_core::Host;
+
+/// Starts the user's pager, unless they have none or have switched it off.
+pub(crate) fn pager(host: &Host) -> Option<Child> {
+    let chosen = ["TERRET_PAGER", "PAGER"].iter().find_map(|name| host.variable(name)?.to_str());
+    let words = shlex::split(chosen.unwrap_or("less"))?;
+    let (program, args) = words.split_first()?;
+    let mut command = Command::new(host.find_program(program)?);
+    if host.variable("LESS").is_none() {
+        // Colours pass, and what fits on one screen is simply printed.
+        command.env("LESS", "FRX");
+    }
+    command.args(args).stdin(Stdio::piped()).spawn().ok()
+}
+
+/// Hands the terminal over to a program. On Unix this returns only if the program cannot start.
+pub(crate) fn hand_over(
+    program: &Path,
+    args: &[String],
+    folder: &Path,
+    variables: &[(&String, &std::path::PathBuf)],
+) -> io::Result<()> {
+    let mut command = Command::new(program);
+    command.args(args).current_dir(folder).env("PWD", folder).envs(variables.iter().copied());
+    #[cfg(unix)]
+    return Err(std::os::unix::process::CommandExt::exec(&mut command));
+    #[cfg(not(unix))]
+    return command.status().map(drop);
+}
+
+/// Starts terret again with these arguments, so that it outlives this process and its group.
+pub(crate) fn detach(args: &[&std::ffi::OsStr], folder: &Path) -> io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(args).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let mut child = command.spawn()?;
+    // Otherwise it would stay a zombie for as long as this process runs.
+    std::thread::spawn(move || child.wait());
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! The one operation that erases a session or a project from every store. A new store joins it here.
+//!
+//! History goes last. Until then it still names what is doomed, so a run that was killed can be repeated.
+
+use std::path::PathBuf;
+
+use terret_base::{Base, Setting};
+use terret_capture::{Capture, Result};
+use terret_core::{Host, Registry};
+use terret_history::{History, Session};
+use terret_hub::{Doomed, Hub};
+
+/// What to erase, and to keep out from then on.
+#[derive(Debug, Clone)]
+pub enum Target {
+    /// One session.
+    Session(Box<Session>),
+    /// The sessions and projects in these folders.
+    Folders(Vec<PathBuf>),
+}
+
+/// How much an erasure takes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Toll {
+    /// Sessions.
+    pub sessions: usize,
+    /// Their turns, rewound ones included.
+    pub turns: usize,
+    /// The records that came from them, or belong to the projects.
+    pub records: usize,
+}
+
+/// Erases from one base.
+pub struct Eraser<'a> {
+    /// The base.
+    pub base: &'a Base,
+    /// The machine.
+    pub host: &'a Host,
+    /// The harnesses.
+    pub registry: &'a Registry,
+}
+
+impl Eraser<'_> {
+    /// What [`erase`](Self::erase) would take now.
+    pub fn preview(&self, history: &History, target: &Target) -> Result<Toll> {
+        self.toll(&doomed(history, target)?)
+    }
+
+    /// Erases the target. If a sync is running, calls `on_wait` and waits for it.
+    pub fn erase(&self, history: &mut History, target: &Target, on_wait: impl FnOnce()) -> Result<Toll> {
+        let mut capture = Capture::open(self.base, self.host, self.registry, history)?;
+        let exclusive = capture.exclusive(on_wait)?;
+        let doomed = doomed(history, target)?;
+        let toll = self.toll(&doomed)?;
+        capture.erase(&exclusive, &doomed)?;
+        drop(capture);
+        Hub::embedded(self.base)?.erase(&doomed)?;
+        match target {
+            Target::Session(session) => history.forget(session)?,
+            Target::Folders(folders) => {
+                let mut excluded = self.base.settings()?.excluded_folders().to_vec();
+                excluded.extend(
+                    folders.iter().filter(|folder| !excluded.contains(folder)).cloned().collect::<Vec<_>>(),
+                );
+                self.base.set(Setting::ExcludedFolders(excluded))?;
+                history.apply_exclusions()?;
+            }
+        }
+        Ok(toll)
+    }
+
+    fn toll(&self, doomed: &Doomed) -> Result<Toll> {
+        let records = Hub::embedded(self.base)?.count_doomed(doomed)?;
+        Ok(Toll { sessions: doomed.sessions.len(), turns: doomed.turn_keys.len(), records })
+    }
+}
+
+fn doomed(history: &History, target: &Target) -> Result<Doomed> {
+    let (sessions, projects) = match target {
+        Target::Session(session) => (vec![(**session).clone()], Vec::new()),
+        Target::Folders(folders) => history.covered_by(folders)?,
+    };
+    let mut doomed = Doomed { projects, ..Doomed::default() };
+    for session in sessions {
+        doomed.turn_keys.extend(history.turn_heads(&session)?.into_iter().map(|turn| turn.key));
+        doomed.sessions.push(session.session_ref);
+    }
+    Ok(doomed)
+}

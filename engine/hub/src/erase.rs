@@ -1,0 +1,83 @@
+//! Takes records, and the payloads that they came from, out of the embedded hub, or to another project.
+
+use terret_base::Result;
+use terret_base::database::{self, Query as _};
+use terret_model::ProjectRef;
+
+use crate::{Hub, SqliteStore, Transaction as _};
+
+/// What is to be erased.
+#[derive(Debug, Clone, Default)]
+pub struct Doomed {
+    /// Sessions, by `sessionRef`.
+    pub sessions: Vec<String>,
+    /// The keys of their turns, which may have been captured while a fork held them.
+    pub turn_keys: Vec<String>,
+    /// Projects, by id.
+    pub projects: Vec<String>,
+}
+
+const RECEIPTS: &str = "
+    SELECT id FROM receipts WHERE delivery ->> '$.payload.sessionRef' IN (SELECT value FROM json_each(?1))
+        OR id IN (SELECT receipt FROM held_turns WHERE turn_key IN (SELECT value FROM json_each(?2)))
+        OR id IN (SELECT receipt FROM records WHERE project IN (SELECT value FROM json_each(?3)))";
+
+impl Doomed {
+    /// The three lists as JSON, for `json_each`.
+    pub fn parameters(&self) -> [String; 3] {
+        [&self.sessions, &self.turn_keys, &self.projects]
+            .map(|list| serde_json::Value::from(list.as_slice()).to_string())
+    }
+}
+
+fn records(connection: &rusqlite::Connection, doomed: &Doomed) -> Result<Vec<(i64, String)>> {
+    let sql = format!(
+        "SELECT number, owner FROM records WHERE receipt IN ({RECEIPTS}) OR project IN (SELECT value FROM json_each(?3))"
+    );
+    connection.all(&sql, doomed.parameters(), |row| Ok((row.get(0)?, row.get(1)?)))
+}
+
+impl Hub<SqliteStore> {
+    /// How many records [`erase`](Self::erase) would take.
+    pub fn count_doomed(&self, doomed: &Doomed) -> Result<usize> {
+        Ok(records(&self.store.connection, doomed)?.len())
+    }
+
+    /// Erases the records and payloads from every byte of the file. Their turns stay held, so that none
+    /// is paid for again.
+    pub fn erase(&mut self, doomed: &Doomed) -> Result<()> {
+        let mut transaction = self.store.connection.transaction()?;
+        let doomed_records = records(&transaction, doomed)?;
+        transaction.run(
+            &format!("UPDATE receipts SET delivery = 'null' WHERE id IN ({RECEIPTS})"),
+            doomed.parameters(),
+        )?;
+        for (number, owner) in doomed_records {
+            let sequence = transaction.next_sequence(&owner)?;
+            transaction.run(
+                "INSERT INTO erased_records SELECT id, owner, ? FROM records WHERE number = ?",
+                (sequence, number),
+            )?;
+            transaction.run("DELETE FROM record_terms WHERE rowid = ?", [number])?;
+            transaction.run("DELETE FROM records WHERE number = ?", [number])?;
+        }
+        // Removed terms stay in the index until it is rewritten.
+        transaction.run("INSERT INTO record_terms (record_terms) VALUES ('optimize')", [])?;
+        transaction.commit()?;
+        database::scrub(&self.store.connection)
+    }
+
+    /// Gives one project's records to another, and says how many there were.
+    pub fn move_records(&mut self, from: &str, into: &ProjectRef) -> Result<usize> {
+        let mut transaction = self.store.connection.transaction()?;
+        let moved = records(&transaction, &Doomed { projects: vec![from.to_owned()], ..Doomed::default() })?;
+        for (number, owner) in &moved {
+            let sql = "UPDATE records SET project = ?1, sequence = ?3,
+                           body = json_set(body, '$.project', ?1, '$.projectLabel', ?2, '$.versionId', ?4) WHERE number = ?5";
+            let sequence = transaction.next_sequence(owner)?;
+            transaction.run(sql, (&into.id, &into.label, sequence, crate::new_id(), number))?;
+        }
+        transaction.commit()?;
+        Ok(moved.len())
+    }
+}
