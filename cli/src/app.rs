@@ -107,7 +107,13 @@ impl App {
     }
 
     pub(crate) fn refreshed_history(&self, patience: Patience) -> Result<(History, Refreshed)> {
-        self.base.remember_homes(&self.host, &self.located_homes())?;
+        // Looking for every program on PATH would be a good part of a search.
+        let without_path = self.host.clone().with_variable("PATH", "");
+        let readable = self.registry.iter().filter(|harness| harness.sessions().is_some());
+        self.base.remember_homes(
+            &self.host,
+            &readable.map(|harness| Home::locate(harness, &without_path)).collect::<Vec<_>>(),
+        )?;
         let mut history = History::open(&self.base, &self.host)?;
         let progress = Progress::bytes("Indexing sessions");
         let homes = self.base.homes(&self.registry, &self.host)?;

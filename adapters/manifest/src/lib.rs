@@ -27,7 +27,7 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use terret_core::{ConfigWriter, Harness, Host, Installation, Runner, Samples, SessionSource, Verification};
 
-pub use self::built_in::{built_in, generic};
+pub use self::built_in::{BuiltIn, built_in, generic};
 pub use self::files::SessionFiles;
 pub use self::load::{ManifestError, in_folder};
 use self::location::Location;

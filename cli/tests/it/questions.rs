@@ -67,8 +67,8 @@ fn home_with_errors() -> TestHome {
     let refused = Some("error: connection refused (os error 111) at pool.rs:40");
     let (early, config, late) =
         (changed(&home, "shop/early.rs"), changed(&home, "shop/db.toml"), changed(&home, "shop/late.rs"));
-    let failing = json!({ "files": [early], "commands": [run("cargo test", refused, &[early.clone()]), run("cargo test other", refused, &[]), run("ls", None, &[])] });
-    let mending = json!({ "files": [config, late], "commands": [run("docker compose up -d", None, &[]), run("cargo test", None, &[config.clone()]), run("git add .", None, &[late.clone()])] });
+    let failing = json!({ "files": [early], "commands": [run("cargo test", refused, std::slice::from_ref(&early)), run("cargo test other", refused, &[]), run("ls", None, &[])] });
+    let mending = json!({ "files": [config, late], "commands": [run("docker compose up -d", None, &[]), run("cargo test", None, std::slice::from_ref(&config)), run("git add .", None, std::slice::from_ref(&late))] });
     let alone = |error| json!({ "at": "2026-11-09T09:00:00Z", "commands": [run("npm test", error, &[]), run("npm run lint", None, &[])] });
     import(
         &home,

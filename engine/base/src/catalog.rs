@@ -18,7 +18,7 @@ fn file(host: &Host) -> PathBuf {
 
 fn open(host: &Host) -> Result<Connection> {
     files::create_private_folder(&data_folder(host))?;
-    database::open(&file(host), MIGRATIONS, Durability::Full)
+    database::open(&file(host), MIGRATIONS, Durability::Seldom)
 }
 
 pub(crate) fn elsewhere(host: &Host) -> Result<Vec<Base>> {

@@ -1,4 +1,4 @@
-//! Opens terret's SQLite files: owner-only, in WAL mode, and migrated.
+//! Opens terret's SQLite files: owner-only and migrated.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -16,6 +16,8 @@ pub enum Durability {
     Full,
     /// The last commits may be lost, because the work is simply done again.
     Redoable,
+    /// It must, and commits are rare. Such a database has no log, which makes it quicker to open.
+    Seldom,
 }
 
 /// Opens a database and runs the migrations that it lacks. Its format version is their number, so a
@@ -36,7 +38,9 @@ pub fn open(path: &Path, migrations: &[&str], durability: Durability) -> Result<
     connection.set_transaction_behavior(TransactionBehavior::Immediate);
     connection.set_prepared_statement_cache_capacity(64);
     if checked_version(&connection)? < migrations.len() {
-        switch_to_wal(&connection).map_err(cannot_open)?;
+        if durability != Durability::Seldom {
+            switch_to_wal(&connection).map_err(cannot_open)?;
+        }
         let transaction = connection.transaction().map_err(cannot_open)?;
         // Another process may have migrated while this one waited.
         for migration in &migrations[checked_version(&transaction)?..] {
@@ -45,7 +49,7 @@ pub fn open(path: &Path, migrations: &[&str], durability: Durability) -> Result<
         transaction.pragma_update(None, "user_version", migrations.len())?;
         transaction.commit().map_err(cannot_open)?;
     }
-    let synchronous = if durability == Durability::Full { "FULL" } else { "NORMAL" };
+    let synchronous = if durability == Durability::Redoable { "NORMAL" } else { "FULL" };
     connection
         .execute_batch(&format!(
             "PRAGMA synchronous = {synchronous}; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;

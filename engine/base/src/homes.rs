@@ -70,9 +70,14 @@ impl Base {
         {
             connection.run("INSERT OR REPLACE INTO facts VALUES ('user folders', ?)", [text])?;
         }
-        for home in homes.iter().filter(|home| home.installation.has_files()) {
+        for home in
+            homes.iter().filter(|home| home.harness.sessions().is_some() && home.installation.has_files())
+        {
+            let mut installation = home.installation.clone();
+            // Reading needs no program, and not every caller has looked for one.
+            installation.program = None;
             // A path that is not Unicode still works from the shell; it just cannot be stored.
-            let Ok(installation) = serde_json::to_string(&home.installation) else { continue };
+            let Ok(installation) = serde_json::to_string(&installation) else { continue };
             let row = (home.harness.id(), home.installation.home.to_string_lossy(), installation);
             let sql = "SELECT count(*) FROM installations WHERE (harness, home, installation) = (?, ?, ?)";
             if !connection.value::<bool>(sql, row.clone())? {
@@ -89,17 +94,17 @@ impl Base {
         self.exists().then(remembered).flatten().unwrap_or_else(|| UserFolders::of(host))
     }
 
-    /// Each harness's remembered homes, the one that this host's environment names, and those that
+    /// Where there are sessions to read: each harness's remembered homes, the one that this host's environment names, and those that
     /// the settings add. A default home counts only where none is remembered, since the variable that
     /// moved it may just be absent.
     pub fn homes<'a>(&self, registry: &'a Registry, host: &Host) -> Result<Vec<Home<'a>>> {
         let (connection, settings) = (self.open_homes()?, self.settings()?);
-        let mut homes = Vec::new();
-        for harness in registry.iter() {
+        let (mut homes, without_path) = (Vec::new(), host.clone().with_variable("PATH", ""));
+        for harness in registry.iter().filter(|harness| harness.sessions().is_some()) {
             let sql = "SELECT installation FROM installations WHERE harness = ? ORDER BY home";
             let mut known: Vec<Installation> =
                 connection.all(sql, [harness.id()], |row| json_column(row, 0))?;
-            let located = harness.locate(host);
+            let located = harness.locate(&without_path);
             if known.is_empty()
                 || (!located.variables.is_empty() && known.iter().all(|old| old.home != located.home))
             {
@@ -121,7 +126,7 @@ impl Base {
     }
 
     fn open_homes(&self) -> Result<Connection> {
-        database::open(&self.file("base.db")?, MIGRATIONS, Durability::Redoable)
+        database::open(&self.file("base.db")?, MIGRATIONS, Durability::Seldom)
     }
 }
 

@@ -38,6 +38,7 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         words INTEGER NOT NULL DEFAULT 0,
         passages INTEGER NOT NULL DEFAULT 0
     ) STRICT;
+    CREATE INDEX session_sizes ON sessions (turns, words, passages);
     CREATE INDEX sessions_by_project ON sessions (project);
     CREATE INDEX sessions_by_parent ON sessions (parent_ref) WHERE parent_ref IS NOT NULL;
 
@@ -50,6 +51,11 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         cursor TEXT,
         problem TEXT
     ) STRICT;
+
+    -- The fact 'all read' sums up the table above, and spares a search from reading it.
+    CREATE TRIGGER transcript_added AFTER INSERT ON transcripts BEGIN DELETE FROM facts WHERE name = 'all read'; END;
+    CREATE TRIGGER transcript_changed AFTER UPDATE ON transcripts BEGIN DELETE FROM facts WHERE name = 'all read'; END;
+    CREATE TRIGGER transcript_removed AFTER DELETE ON transcripts BEGIN DELETE FROM facts WHERE name = 'all read'; END;
 
     -- The sessions that are left out, so that their forks are too. rule hashes the entry that covers them.
     CREATE TABLE excluded_sessions (ref TEXT PRIMARY KEY, rule TEXT NOT NULL) STRICT, WITHOUT ROWID;

@@ -1,8 +1,9 @@
 use std::ops::Range;
 
-use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization as _;
+
+use crate::WordMap;
 
 const PASSAGE_WORDS: usize = 60;
 
@@ -10,7 +11,7 @@ const PASSAGE_WORDS: usize = 60;
 const TERM_CHARACTERS: usize = 64;
 
 /// Stemming is most of the cost of indexing, and a few thousand words are most of any text.
-const CACHED_WORDS: usize = 100_000;
+const CACHE_BYTES: usize = 1 << 20;
 
 /// Scripts that are written without spaces. Each character is a word, and pairs are terms too.
 pub(crate) fn is_unspaced(c: char) -> bool {
@@ -75,6 +76,9 @@ pub fn passage_ranges(text: &str) -> Vec<Range<usize>> {
 
 /// This word and the next, if both are characters of an unspaced script.
 pub(crate) fn unspaced_pair<'a>(text: &'a str, word: &Range<usize>) -> Option<&'a str> {
+    if text.as_bytes()[word.start].is_ascii() {
+        return None;
+    }
     let is_letter = |c: &char| is_unspaced(*c) && c.is_alphanumeric();
     let mut characters = text[word.start..].chars();
     let (_, next) = (characters.next().filter(is_letter)?, characters.next().filter(is_letter)?);
@@ -93,12 +97,18 @@ pub struct Passage {
 /// Turns words into terms: lower case, without accents, stemmed.
 pub struct Analyzer {
     stemmer: Stemmer,
-    cache: HashMap<Box<str>, Box<str>>,
+    /// Where each known word's terms stand in `cached_terms`.
+    cache: WordMap<[u32; 2]>,
+    cached_terms: String,
 }
 
 impl Default for Analyzer {
     fn default() -> Self {
-        Self { stemmer: Stemmer::create(Algorithm::English), cache: HashMap::default() }
+        Self {
+            stemmer: Stemmer::create(Algorithm::English),
+            cache: WordMap::default(),
+            cached_terms: String::new(),
+        }
     }
 }
 
@@ -129,16 +139,18 @@ impl Analyzer {
     /// itself with its signs.
     pub(crate) fn push_terms(&mut self, text: &str, word: &Range<usize>, terms: &mut String) {
         let spelling = &text[word.clone()];
-        if let Some(known) = self.cache.get(spelling) {
-            terms.push_str(known);
+        if let Some(&mut [start, end]) = self.cache.get_mut(spelling.as_bytes()) {
+            terms.push_str(&self.cached_terms[start as usize..end as usize]);
         } else {
             let is_short = spelling.len() <= TERM_CHARACTERS;
             let parts = if is_short { camel_case_parts(spelling) } else { Vec::new() };
             let own: String =
                 std::iter::once(spelling).chain(parts).map(|part| self.term(part) + " ").collect();
             terms.push_str(&own);
-            if is_short && self.cache.len() < CACHED_WORDS {
-                self.cache.insert(spelling.into(), own.into());
+            if is_short && self.cached_terms.len() < CACHE_BYTES {
+                let start = self.cached_terms.len();
+                self.cached_terms.push_str(&own);
+                self.cache.insert(spelling.as_bytes(), [start, self.cached_terms.len()].map(|at| at as u32));
             }
         }
         if let Some(pair) = unspaced_pair(text, word) {

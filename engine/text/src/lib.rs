@@ -9,8 +9,10 @@ mod query;
 mod snippet;
 mod syntax;
 mod typos;
+mod word_map;
 
 pub use analyzer::{Analyzer, Passage, passage_ranges};
 pub use dates::Dates;
 pub use query::{Phrase, Query, QueryTooLong, Term, idf};
 pub use snippet::{Snippet, shorten};
+pub use word_map::WordMap;

@@ -45,7 +45,7 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
 
     let is_run = !args.print && Prompter::new(out).is_some();
     if let Some(found) =
-        app.host.find_program(program).or(home.installation.program.clone()).filter(|_| is_run)
+        app.host.find_program(program).or_else(|| home.harness.locate(&app.host).program).filter(|_| is_run)
     {
         drop(history);
         return Ok(crate::process::hand_over(

@@ -10,10 +10,10 @@ pub(crate) mod pages;
 pub(crate) mod postings;
 pub(crate) mod segments;
 
-use foldhash::HashMap;
 use rusqlite::Connection;
 use terret_base::Result;
 use terret_base::database::Query as _;
+use terret_text::WordMap;
 
 pub use self::document::Field;
 pub(crate) use self::document::{Document, Tag, texts};
@@ -35,7 +35,7 @@ const BYTES_PER_TERM: usize = 100;
 /// Changes the index inside one transaction, which must not commit before [`flush`](Self::flush).
 #[derive(Default)]
 pub(crate) struct Indexer {
-    terms: HashMap<Box<[u8]>, Postings>,
+    terms: WordMap<Postings>,
     weight: usize,
     /// The last page, which takes new documents.
     open: Option<Page>,
@@ -77,7 +77,7 @@ impl Indexer {
             Some(postings) => postings.push(position),
             None => {
                 self.weight += BYTES_PER_TERM;
-                self.terms.insert(term.into(), Postings::from_iter([position]));
+                self.terms.insert(term, Postings::from_iter([position]));
             }
         }
     }
@@ -102,9 +102,7 @@ impl Indexer {
         // A merge asks the pages which passages live.
         self.open.as_mut().map(|page| page.save(connection)).transpose()?;
         self.weight = 0;
-        let mut terms: Vec<_> = self.terms.drain().collect();
-        terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        segments::append(connection, terms)
+        segments::append(connection, self.terms.take_sorted())
     }
 }
 

@@ -108,11 +108,22 @@ impl History {
         refreshed: &mut Refreshed,
         progress: &dyn Fn(u64, u64),
     ) -> Result<bool> {
-        refreshed.skipped.clear();
-        let jobs = transcripts::changed(&self.connection, homes, &mut refreshed.skipped)?;
-        if jobs.is_empty() {
-            return Ok(false);
-        }
+        let mut changes = transcripts::changes(&self.connection, homes)?;
+        refreshed.skipped = std::mem::take(&mut changes.problems);
+        let is_more_due =
+            !changes.jobs.is_empty() && self.read_all(&changes.jobs, exclusions, refreshed, progress)?;
+        changes.note_all_read(&self.connection, &refreshed.skipped)?;
+        refreshed.skipped.append(&mut changes.unlisted);
+        Ok(is_more_due)
+    }
+
+    fn read_all(
+        &self,
+        jobs: &[Job],
+        exclusions: &Exclusions,
+        refreshed: &mut Refreshed,
+        progress: &dyn Fn(u64, u64),
+    ) -> Result<bool> {
         let size = |job: &Job| if job.cursor.is_none() { job.transcript.bytes } else { 0 };
         let (total, mut done) = (jobs.iter().map(size).sum(), 0);
         set_fact(&self.connection, LONG_RUN, (total > LONG_RUN_BYTES).then_some(""))?;

@@ -1,14 +1,17 @@
 //! Which transcripts have changed, and how far each has been read.
 
+use std::hash::BuildHasher as _;
 use std::io;
 use std::time::UNIX_EPOCH;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use rusqlite::Connection;
 use terret_base::database::Query as _;
 use terret_base::{Home, Result};
 use terret_core::{Discovery, Reading, SessionSource, Skipped, Transcript, digest};
 
+use crate::schema::{fact, set_fact};
 use crate::store::writer::Origin;
 
 /// A transcript that has changed.
@@ -30,25 +33,66 @@ struct Known {
     problem: Option<String>,
 }
 
-/// The transcripts to read, the newest first.
-pub(super) fn changed<'a>(
-    connection: &Connection,
-    homes: &[Home<'a>],
-    skipped: &mut Vec<Skipped>,
-) -> Result<Vec<Job<'a>>> {
-    let (known, discoveries) = std::thread::scope(|scope| {
-        let discovering = scope.spawn(|| discover(homes));
-        let known = connection.all("SELECT id, stamp, parser_version, problem FROM transcripts", [], |row| {
-            Ok((row.get(0)?, Known { stamp: row.get(1)?, parser_version: row.get(2)?, problem: row.get(3)? }))
-        });
-        (known, discovering.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let mut known: HashMap<String, Known> = known?.into_iter().collect();
+/// The fact that holds a [`Fingerprint`] whose transcripts are all read, with what was wrong with them.
+const ALL_READ: &str = "all read";
 
-    let mut jobs = Vec::new();
+/// Changes with any transcript that is there to read.
+type Fingerprint = u64;
+
+/// What a look at the homes found.
+pub(super) struct Changes<'a> {
+    /// The transcripts to read, the newest first.
+    pub(super) jobs: Vec<Job<'a>>,
+    /// What could not be listed.
+    pub(super) unlisted: Vec<Skipped>,
+    /// What was wrong with the other transcripts when they were last read.
+    pub(super) problems: Vec<Skipped>,
+    fingerprint: Fingerprint,
+}
+
+impl Changes<'_> {
+    /// Notes that the jobs are done, with all their problems, unless one is to be tried again.
+    pub(super) fn note_all_read(&self, connection: &Connection, problems: &[Skipped]) -> Result<()> {
+        let problems: Vec<_> = problems.iter().map(|skipped| (&skipped.path, &skipped.reason)).collect();
+        let note = serde_json::to_string(&(self.fingerprint, problems))?;
+        let is_done = self.jobs.is_empty()
+            || connection.value("SELECT NOT EXISTS (SELECT 1 FROM transcripts WHERE stamp = '')", [])?;
+        set_fact(connection, ALL_READ, is_done.then_some(&note))
+    }
+}
+
+pub(super) fn changes<'a>(connection: &Connection, homes: &[Home<'a>]) -> Result<Changes<'a>> {
+    let mut discoveries = discover(homes);
+    let mut changes =
+        Changes { jobs: Vec::new(), unlisted: Vec::new(), problems: Vec::new(), fingerprint: 0 };
+    for (home, source, discovery) in &mut discoveries {
+        changes.unlisted.append(&mut discovery.skipped);
+        let hasher = FixedState::with_seed(FixedState::default().hash_one((
+            home.harness.id(),
+            &home.installation.home,
+            source.parser_version(),
+        )));
+        let hashes = discovery
+            .transcripts
+            .iter()
+            .map(|transcript| hasher.hash_one((&transcript.id, &transcript.stamp)));
+        changes.fingerprint = hashes.fold(changes.fingerprint, u64::wrapping_add);
+    }
+    let noted = fact(connection, ALL_READ)?
+        .and_then(|note| serde_json::from_str::<(Fingerprint, Vec<(String, String)>)>(&note).ok());
+    if let Some((_, problems)) = noted.filter(|(fingerprint, _)| *fingerprint == changes.fingerprint) {
+        changes.problems =
+            problems.into_iter().map(|(path, reason)| Skipped::new(path.as_ref(), reason)).collect();
+        return Ok(changes);
+    }
+
+    let known = connection.all("SELECT id, stamp, parser_version, problem FROM transcripts", [], |row| {
+        Ok((row.get(0)?, Known { stamp: row.get(1)?, parser_version: row.get(2)?, problem: row.get(3)? }))
+    })?;
+    let mut known: HashMap<String, Known> = known.into_iter().collect();
+    let Changes { jobs, problems: skipped, .. } = &mut changes;
     for (home, source, discovery) in discoveries {
         let harness = home.harness.id();
-        skipped.extend(discovery.skipped);
         for transcript in discovery.transcripts {
             let id = row_id(home, &transcript);
             let before = known.remove(&id).filter(|known| known.parser_version == source.parser_version());
@@ -71,7 +115,7 @@ pub(super) fn changed<'a>(
     jobs.sort_by(|a, b| {
         (b.transcript.modified, &a.transcript.id).cmp(&(a.transcript.modified, &b.transcript.id))
     });
-    Ok(jobs)
+    Ok(changes)
 }
 
 fn row_id(home: &Home, transcript: &Transcript) -> String {
