@@ -37,6 +37,7 @@ mod installation;
 pub mod jsonl;
 pub mod native_id;
 mod prepare;
+mod quota;
 mod runner;
 mod samples;
 mod session;
@@ -50,7 +51,10 @@ pub use host::{Host, Platform};
 #[doc(hidden)]
 pub use include_dir as __include_dir;
 pub use installation::Installation;
-pub use prepare::{Account, Launcher, Obstacle, PrepareError, Preparer, Reply, Request, endpoint_host};
+pub use prepare::{
+    Account, Launcher, Obstacle, PrepareError, Preparer, Reasoning, Reply, Request, endpoint_host,
+    is_valid_model,
+};
 pub use runner::{Dialogue, Invocation, Job, Output, RunError, Runner};
 pub use samples::Samples;
 pub use session::{

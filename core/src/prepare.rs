@@ -1,10 +1,13 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Host, Installation, Invocation, RunError, Runner, Usage};
+
+const MODEL_NAME_LIMIT: usize = 200;
 
 /// Makes one isolated model call: no tools, servers, hooks, plugins, skills or instruction files,
 /// and no session left behind.
@@ -27,6 +30,11 @@ pub trait Preparer: Send + Sync {
         account: &Account,
         request: &Request,
     ) -> Result<Reply, PrepareError>;
+
+    /// Whether [`Request::reasoning`] has any effect.
+    fn has_reasoning_levels(&self) -> bool {
+        false
+    }
 }
 
 /// What a [`Preparer`] needs to run its program.
@@ -103,13 +111,73 @@ pub struct Request {
     pub schema: Value,
     /// How long all steps together may take.
     pub deadline: Duration,
+    /// The model to ask in place of the user's usual one. Read it with [`Self::chosen_model`].
+    pub model: Option<String>,
+    /// How hard the model is to think. `None` inherits the user's own setting.
+    pub reasoning: Option<Reasoning>,
 }
 
 impl Request {
-    /// Bundles the four.
+    /// A request for the user's usual model and reasoning level.
     pub fn new(instructions: String, input: Value, schema: Value, deadline: Duration) -> Self {
-        Self { instructions, input, schema, deadline }
+        Self { instructions, input, schema, deadline, model: None, reasoning: None }
     }
+
+    /// The chosen model, once it [is a name](is_valid_model) that may be a program's argument.
+    pub fn chosen_model(&self) -> Result<Option<&str>, PrepareError> {
+        match self.model.as_deref() {
+            Some(name) if !is_valid_model(name) => Err(PrepareError::blocked(
+                Obstacle::Unreachable,
+                "the model chosen for capture has a name that no model has",
+                "choose another with `terret config set`",
+            )),
+            name => Ok(name),
+        }
+    }
+
+    /// The same for a harness that writes `PROVIDER/MODEL`, without the provider. A model of any other
+    /// provider than this one is refused, since another account would pay.
+    pub fn chosen_model_of(&self, provider: &str) -> Result<Option<&str>, PrepareError> {
+        let Some(name) = self.chosen_model()? else { return Ok(None) };
+        match name.split_once('/') {
+            None => Ok(Some(name)),
+            Some((named, model)) if named.eq_ignore_ascii_case(provider) && is_valid_model(model) => {
+                Ok(Some(model))
+            }
+            Some(_) => Err(PrepareError::blocked(
+                Obstacle::Unreachable,
+                format!(
+                    "the model chosen for capture, `{name}`, is not one of `{provider}`, whose account pays"
+                ),
+                format!("choose one with `terret config set`, written as {provider}/MODEL"),
+            )),
+        }
+    }
+}
+
+/// Whether this can name a model. No program or shell takes such a name for a flag or a command.
+///
+/// ```
+/// use terret_core::is_valid_model;
+///
+/// assert!(["haiku", "sonnet[1m]", "hf.co/org/Model-GGUF:Q4_K_M"].into_iter().all(is_valid_model));
+/// assert!(!["", "--yolo", "a b", "a&b", "{env:KEY}"].into_iter().any(is_valid_model));
+/// ```
+pub fn is_valid_model(name: &str) -> bool {
+    (1..=MODEL_NAME_LIMIT).contains(&name.len())
+        && !name.starts_with('-')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:@#~+=,[]".contains(c))
+}
+
+/// How hard a model thinks before it answers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Reasoning {
+    /// The provider's middle level.
+    Medium,
+    /// Slower, and dearer.
+    High,
 }
 
 /// What the model answered. The caller validates it.
@@ -131,6 +199,7 @@ pub struct Reply {
 pub enum PrepareError {
     /// The model was not reached, or refused before doing any work. Nothing was spent.
     #[error("{cause}")]
+    #[non_exhaustive]
     Blocked {
         /// The kind of obstacle.
         obstacle: Obstacle,
@@ -138,6 +207,8 @@ pub enum PrepareError {
         cause: String,
         /// What the user can do about it.
         remedy: String,
+        /// When a quota lifts, if the provider said.
+        lifts_at: Option<Timestamp>,
     },
     /// The deadline passed. The call may have been charged.
     #[error("the model gave no answer before the deadline")]
@@ -153,7 +224,7 @@ pub enum PrepareError {
 impl PrepareError {
     /// A failure that spent nothing.
     pub fn blocked(obstacle: Obstacle, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self::Blocked { obstacle, cause: cause.into(), remedy: remedy.into() }
+        Self::Blocked { obstacle, cause: cause.into(), remedy: remedy.into(), lifts_at: None }
     }
 
     /// The failure that an HTTP status from the model's provider stands for.
@@ -165,7 +236,7 @@ impl PrepareError {
             404 => Self::blocked(
                 Obstacle::Unreachable,
                 cause("does not know the model or address"),
-                "check the harness's model and provider settings",
+                "check the model and provider in the harness's settings, and any model in `terret config show`",
             ),
             500.. => Self::blocked(Obstacle::Unreachable, cause("is unavailable"), "try again later"),
             _ => Self::Failed(cause("refused the request")),
@@ -179,6 +250,33 @@ impl PrepareError {
             "the account is over its quota or rate limit",
             "wait until the limit lifts",
         )
+    }
+
+    /// The account has reached a limit that lifts at this time.
+    pub fn over_quota_until(time: Timestamp) -> Self {
+        Self::over_quota().lifting_at(Some(time))
+    }
+
+    /// The same failure. If it is a quota, it lifts when the harness's `message` says, as in
+    /// "try again in 20 min" or "resets 3pm".
+    #[must_use]
+    pub fn lifting_as_told(self, message: &str, host: &Host) -> Self {
+        self.lifting_at(crate::quota::end_told_in(message, host))
+    }
+
+    /// When the quota lifts, if this is one and the provider said.
+    pub fn lifts_at(&self) -> Option<Timestamp> {
+        match self {
+            Self::Blocked { lifts_at, .. } => *lifts_at,
+            _ => None,
+        }
+    }
+
+    fn lifting_at(mut self, time: Option<Timestamp>) -> Self {
+        if let Self::Blocked { obstacle: Obstacle::Quota, lifts_at, .. } = &mut self {
+            *lifts_at = time.or(*lifts_at);
+        }
+        self
     }
 
     /// No connection to the provider could be made.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use terret_core::{Account, Launcher, Obstacle, PrepareError, Preparer, Reply, Request, digest};
@@ -31,6 +32,7 @@ struct Blocked {
     obstacle: String,
     cause: String,
     remedy: String,
+    lifts_at: Option<Timestamp>,
 }
 
 impl External {
@@ -67,9 +69,10 @@ impl External {
             lines.next().ok_or(AdapterError::Ended).and_then(|line| answer.push(line)).map_err(failed)?;
         }
         let done = answer.lines.pop().unwrap_or_default();
-        let Some(Blocked { obstacle, cause, remedy }) = done.blocked else { return Ok(done) };
+        let Some(Blocked { obstacle, cause, remedy, lifts_at }) = done.blocked else { return Ok(done) };
         let obstacle = match obstacle.as_str() {
             "login" => Obstacle::Login,
+            "quota" if let Some(time) = lifts_at => return Err(PrepareError::over_quota_until(time)),
             "quota" => Obstacle::Quota,
             "cannot_isolate" => Obstacle::CannotIsolate,
             "unreachable" => Obstacle::Unreachable,
@@ -100,9 +103,9 @@ impl Preparer for External {
         account: &Account,
         request: &Request,
     ) -> Result<Reply, PrepareError> {
+        let model = request.chosen_model()?;
         let Request { instructions, input, schema, deadline, .. } = request;
-        let request =
-            json!({ "request": "prepare", "instructions": instructions, "input": input, "schema": schema });
+        let request = json!({ "request": "prepare", "instructions": instructions, "input": input, "schema": schema, "model": model });
         let done = self.call(launcher, &account.variables, request, *deadline).await?;
         let mut reply = Reply::default();
         (reply.text, reply.model, reply.usage) = (done.text, done.model, done.usage.into());

@@ -7,6 +7,7 @@ mod bases;
 mod capture;
 mod capture_by_hand;
 mod capture_faults;
+mod chosen_model;
 mod claude_sessions;
 mod codex_sessions;
 mod commands;

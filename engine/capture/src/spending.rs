@@ -41,7 +41,7 @@ pub enum StallKind {
 impl From<PrepareError> for Stall {
     fn from(error: PrepareError) -> Self {
         match error {
-            PrepareError::Blocked { obstacle, cause, remedy } => {
+            PrepareError::Blocked { obstacle, cause, remedy, .. } => {
                 Self::new(StallKind::Blocked(obstacle), cause, remedy)
             }
             other => Self::failures(other.to_string()),

@@ -44,6 +44,7 @@ impl Preparer for Print {
         let print = invoke(launcher)?
             .args(["-p", "--output-format", "json", "--max-turns", "1", "--settings", SETTINGS])
             .args(ISOLATION.concat())
+            .args(request.chosen_model()?.into_iter().flat_map(|model| ["--model", model]))
             .args(["--system-prompt-file".as_ref(), instructions.as_os_str()])
             .inherit(&account.variables)
             // Otherwise `@path` in the input sends that file to the model.
@@ -51,7 +52,7 @@ impl Preparer for Print {
             .variable("CLAUDE_CODE_MAX_RETRIES", "2")
             // The first word is fixed, so the input is never taken for a `/command`.
             .stdin(format!("Input:\n{}", request.input));
-        result::reply(&job.run(print).await?)
+        result::reply(&job.run(print).await?, launcher.host)
     }
 }
 

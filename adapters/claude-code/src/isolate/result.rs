@@ -1,11 +1,11 @@
 //! Reads what `claude -p --output-format json` printed.
 
 use serde_json::Value;
-use terret_core::{Output, PrepareError, Reply, Usage};
+use terret_core::{Host, Output, PrepareError, Reply, Usage};
 
 use super::{cannot_isolate, signed_out};
 
-pub(super) fn reply(output: &Output) -> Result<Reply, PrepareError> {
+pub(super) fn reply(output: &Output, host: &Host) -> Result<Reply, PrepareError> {
     let printed: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
     // With the user's `verbose` setting on, the result is the last of a list of messages.
     let result = printed.as_array().and_then(|messages| messages.last()).unwrap_or(&printed);
@@ -23,10 +23,8 @@ pub(super) fn reply(output: &Output) -> Result<Reply, PrepareError> {
     }
     let text = result["result"].as_str().unwrap_or_default();
     if result["is_error"] == true || !output.success {
-        return Err(failure(
-            result["api_error_status"].as_u64().and_then(|status| status.try_into().ok()),
-            text,
-        ));
+        let status = result["api_error_status"].as_u64().and_then(|status| status.try_into().ok());
+        return Err(failure(status, text).lifting_as_told(text, host));
     }
 
     let count = |name: &str| result["usage"][name].as_u64().unwrap_or(0);

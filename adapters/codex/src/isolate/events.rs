@@ -1,19 +1,20 @@
 //! Reads what `codex exec --json` printed.
 
 use serde_json::Value;
-use terret_core::{Obstacle, Output, PrepareError, Reply, Usage};
+use terret_core::{Host, Obstacle, Output, PrepareError, Reply, Usage};
 
 use super::LOGIN_REMEDY;
 use super::private_home::cannot_isolate;
 
-pub(super) fn reply(output: &Output) -> Result<Reply, PrepareError> {
+pub(super) fn reply(output: &Output, host: &Host) -> Result<Reply, PrepareError> {
     let mut reply = Reply::default();
     let (mut started, mut completed) = (false, false);
     for event in output.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
         match (event["type"].as_str().unwrap_or_default(), event["item"]["type"].as_str()) {
             ("turn.started", _) => started = true,
             ("turn.failed", _) => {
-                return Err(failure(event["error"]["message"].as_str().unwrap_or_default()));
+                let message = event["error"]["message"].as_str().unwrap_or_default();
+                return Err(failure(message).lifting_as_told(message, host));
             }
             ("turn.completed", _) => {
                 let count = |name: &str| event["usage"][name].as_u64().unwrap_or(0);

@@ -61,7 +61,7 @@ impl Preparer for Exec {
         account: &Account,
         request: &Request,
     ) -> Result<Reply, PrepareError> {
-        let config = UserConfig::read(&launcher.installation.home)?;
+        let config = UserConfig::read(&launcher.installation.home)?.with_choices_of(request)?;
         let job = launcher.runner.job(request.deadline)?;
         let home = PrivateHome::new(launcher, &job, &config)?;
         home.lock_down(&request.instructions).await.map_err(PrepareError::before_any_call)?;
@@ -83,9 +83,13 @@ impl Preparer for Exec {
             .inherit(&account.variables)
             .forbid_on_stderr(TOOL_CALL_LOG)
             .stdin(prompt);
-        let mut reply = events::reply(&job.run(exec).await?)?;
+        let mut reply = events::reply(&job.run(exec).await?, launcher.host)?;
         reply.model = config.model().map(Into::into);
         Ok(reply)
+    }
+
+    fn has_reasoning_levels(&self) -> bool {
+        true
     }
 }
 

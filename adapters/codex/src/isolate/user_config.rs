@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
-use terret_core::{Obstacle, PrepareError, digest, endpoint_host};
+use terret_core::{Obstacle, PrepareError, Request, digest, endpoint_host};
 
 /// Everything else in the file may carry instructions, tools or programs.
 const COPIED_KEYS: [&str; 9] = [
@@ -37,6 +37,17 @@ impl UserConfig {
             unusable(format!("cannot parse `{}` at line {line}", path.display()))
         })?;
         Ok(Self { values, login_file: home.join("auth.json") })
+    }
+
+    /// The same, with the model and the reasoning level that the request names.
+    pub(super) fn with_choices_of(mut self, request: &Request) -> Result<Self, PrepareError> {
+        if let Some(model) = request.chosen_model()? {
+            self.values["model"] = model.into();
+        }
+        if let Some(level) = request.reasoning {
+            self.values["model_reasoning_effort"] = json!(level);
+        }
+        Ok(self)
     }
 
     /// The allow-listed settings, with the one provider in use.

@@ -53,6 +53,7 @@ impl Preparer for Print {
         let print = program
             .args(["--print", "--output-format", "stream-json", "--mode", "ask", "--trust", "--workspace"])
             .args([home.workspace()])
+            .args(request.chosen_model()?.into_iter().flat_map(|model| ["--model", model]))
             .inherit(&account.variables)
             .forbid_on_stdout(TOOL_EVENT)
             .stdin(format!("Task:\n{}\nCall no tool.\n\nInput:\n{input}", request.instructions));

@@ -54,7 +54,8 @@ fn failure(output: &Output) -> PrepareError {
     } else if mentions(&["usage limit", "rate limit", "resource_exhausted"]) {
         PrepareError::over_quota()
     } else if mentions(&["cannot use this model"]) {
-        let remedy = "choose another with `/model` in `cursor-agent`";
+        let remedy =
+            "choose another with `/model` in `cursor-agent`, or for capture alone with `terret config set`";
         PrepareError::blocked(Obstacle::Unreachable, "Cursor does not offer the chosen model", remedy)
     } else if mentions(&["econnrefused", "enotfound", "eai_again"]) {
         PrepareError::unreachable()

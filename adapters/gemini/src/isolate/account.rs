@@ -1,6 +1,6 @@
 //! Which account Gemini CLI would charge, and what it needs to reach it.
 
-use terret_core::{Account, Launcher, Obstacle, PrepareError, digest, endpoint_host};
+use terret_core::{Account, Launcher, Obstacle, PrepareError, Request, digest, endpoint_host};
 
 use super::variables::{self, Variables};
 use super::{google_login, signed_out};
@@ -12,6 +12,9 @@ const GATEWAY: &str = "GOOGLE_GEMINI_BASE_URL";
 const KEY_FILE: &str = "GOOGLE_APPLICATION_CREDENTIALS";
 const ENDPOINTS: [&str; 3] = [GATEWAY, "GOOGLE_VERTEX_BASE_URL", "CODE_ASSIST_ENDPOINT"];
 const PROJECTS: [&str; 2] = ["GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID"];
+
+/// This choice of model, which is the default, would first send the input to a second model that picks one.
+const AUTOMATIC: &str = "auto";
 
 /// What goes with any way to sign in.
 const GENERAL: [&str; 6] = [
@@ -121,9 +124,21 @@ impl Login {
 
         let chosen =
             variables.get("GEMINI_MODEL").map(String::as_str).or(settings.get("/model/name").as_str());
-        // `auto`, which is the default, would first send the input to a second model that picks one.
-        let model = chosen.filter(|model| !model.starts_with("auto")).unwrap_or("flash").to_owned();
+        let model = chosen.filter(|model| !model.starts_with(AUTOMATIC)).unwrap_or("flash").to_owned();
         Ok(Self { method, variables, model, account: Account::new(label, fingerprint, names) })
+    }
+
+    /// The same login, for the model that the request names.
+    pub(super) fn with_choice_of(self, request: &Request) -> Result<Self, PrepareError> {
+        match request.chosen_model()? {
+            None => Ok(self),
+            Some(model) if model.starts_with(AUTOMATIC) => Err(PrepareError::blocked(
+                Obstacle::CannotIsolate,
+                format!("with the model `{model}`, Gemini CLI would make two calls for one"),
+                "choose another with `terret config set`, such as `flash`",
+            )),
+            Some(model) => Ok(Self { model: model.to_owned(), ..self }),
+        }
     }
 }
 

@@ -34,7 +34,7 @@ impl Preparer for Headless {
         account: &Account,
         request: &Request,
     ) -> Result<Reply, PrepareError> {
-        let login = Login::find(launcher, Some(account))?;
+        let login = Login::find(launcher, Some(account))?.with_choice_of(request)?;
         let job = launcher.runner.job(request.deadline)?;
         let home = PrivateHome::new(launcher, &job, &login, request)?;
         // The first word is fixed, so the input is never taken for a `/command`. `@name` pulls in a file.
@@ -42,8 +42,8 @@ impl Preparer for Headless {
         let ask =
             async |shape| Ok::<_, PrepareError>(job.run(home.invoke(shape)?.stdin(prompt.as_str())).await?);
 
-        let outcome = match result::reply(&ask(Shape::Strict(&request.schema)).await?) {
-            Err(Refusal::BadRequest) => result::reply(&ask(Shape::Plain).await?),
+        let outcome = match result::reply(&ask(Shape::Strict(&request.schema)).await?, launcher.host) {
+            Err(Refusal::BadRequest) => result::reply(&ask(Shape::Plain).await?, launcher.host),
             outcome => outcome,
         };
         Ok(outcome?)

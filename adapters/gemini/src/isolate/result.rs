@@ -1,7 +1,7 @@
 //! Reads what `gemini --output-format json` printed.
 
 use serde_json::Value;
-use terret_core::{Obstacle, Output, PrepareError, Reply, Usage};
+use terret_core::{Host, Obstacle, Output, PrepareError, Reply, Usage};
 
 use super::{LOGIN_REMEDY, cannot_isolate, signed_out};
 
@@ -25,10 +25,10 @@ impl From<Refusal> for PrepareError {
     }
 }
 
-pub(super) fn reply(output: &Output) -> Result<Reply, Refusal> {
+pub(super) fn reply(output: &Output, host: &Host) -> Result<Reply, Refusal> {
     let result = last_object(&output.stdout);
     if !output.success || result["error"].is_object() {
-        return Err(refusal(&output.stderr));
+        return Err(refusal(&output.stderr, host));
     }
     if result["stats"]["tools"]["totalCalls"].as_u64().is_some_and(|calls| calls > 0) {
         return Err(Refusal::Other(PrepareError::ToolCall));
@@ -54,11 +54,11 @@ fn last_object(printed: &str) -> Value {
 }
 
 /// What was printed can quote the provider's reply, and is not passed on.
-fn refusal(stderr: &str) -> Refusal {
+fn refusal(stderr: &str, host: &Host) -> Refusal {
     let error = &last_object(stderr)["error"];
     let message = error["message"].as_str().unwrap_or(stderr).to_lowercase();
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
-    Refusal::Other(match error["code"].as_u64() {
+    let failure = match error["code"].as_u64() {
         Some(TURN_LIMIT) => PrepareError::ToolCall,
         Some(NO_LOGIN) => signed_out(),
         Some(NO_INPUT) => {
@@ -75,5 +75,6 @@ fn refusal(stderr: &str) -> Refusal {
         _ if mentions(&["fetch failed", "econnrefused", "enotfound"]) => PrepareError::unreachable(),
         None if mentions(&["unknown argument", "fix the configuration"]) => cannot_isolate(),
         _ => PrepareError::Failed("Gemini CLI reported that the model call failed".into()),
-    })
+    };
+    Refusal::Other(failure.lifting_as_told(&message, host))
 }

@@ -17,7 +17,7 @@ const OLDEST: (u32, u32) = (2, 10);
 
 pub(super) async fn find(launcher: Launcher<'_>, agreed: Option<&Account>) -> Result<Account, PrepareError> {
     let job = launcher.runner.job(DEADLINE)?;
-    let program = in_private_home(launcher, &job)?;
+    let program = in_private_home(launcher, &job, None)?;
     check_abilities(&job, &program).await?;
 
     // Signed out, `chat` may start a login in the browser. And a stored login wins over a key.

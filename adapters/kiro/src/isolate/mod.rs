@@ -48,6 +48,7 @@ impl Preparer for Chat {
         account: &Account,
         request: &Request,
     ) -> Result<Reply, PrepareError> {
+        let model = request.chosen_model()?;
         let job = launcher.runner.job(request.deadline)?;
         let agent = json!({
             "name": AGENT,
@@ -62,7 +63,7 @@ impl Preparer for Chat {
         job.write(&format!("kiro/agents/{AGENT}.json"), agent.to_string())?;
         // `@name` pulls in a file or a stored prompt. The first word is fixed, so nothing is taken for a `/command`.
         let input = format!("Input:\n{}", request.input.to_string().replace('@', "\\u0040"));
-        let chat = in_private_home(launcher, &job)?
+        let chat = in_private_home(launcher, &job, model)?
             .args(["chat", "--no-interactive", "--agent-engine", ENGINE, "--agent", AGENT, "--trust-tools="])
             .args(["--output-format", "stream-json"])
             .inherit(&account.variables)
@@ -76,18 +77,22 @@ impl Preparer for Chat {
             other => other.into(),
         })?;
         let mut reply = stream::reply(&output)?;
-        reply.model =
-            crate::config::settings(&launcher.installation.home, "cli.json")[MODEL].as_str().map(Into::into);
+        let users = crate::config::settings(&launcher.installation.home, "cli.json");
+        reply.model = model.or(users[MODEL].as_str()).map(Into::into);
         Ok(reply)
     }
 }
 
-fn in_private_home(launcher: Launcher, job: &Job) -> Result<Invocation, PrepareError> {
+fn in_private_home(launcher: Launcher, job: &Job, model: Option<&str>) -> Result<Invocation, PrepareError> {
     // An agent's empty `resources` does not keep out steering, skills or AGENTS.md. This does.
     let mut settings = json!({ "chat.disableInheritingDefaultResources": true });
     let users = crate::config::settings(&launcher.installation.home, "cli.json");
     for (name, value) in KEPT_SETTINGS.into_iter().filter_map(|name| Some((name, users.get(name)?))) {
         settings[name] = value.clone();
+    }
+    // Some releases ignore `--model` on this engine.
+    if let Some(model) = model {
+        settings[MODEL] = model.into();
     }
     job.write("kiro/settings/cli.json", settings.to_string())?;
     let program = launcher.invoke(crate::PROGRAM)?.variable(crate::HOME_VARIABLE, job.folder().join("kiro"));

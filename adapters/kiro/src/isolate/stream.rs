@@ -51,7 +51,7 @@ fn obstacle(stderr: &str) -> Option<PrepareError> {
     if mentions(&["unexpected argument", "invalid value", "--agent-engine"]) {
         Some(cannot_isolate("this Kiro refuses the engine or the flags that isolate it"))
     } else if mentions(&["the model '"]) && mentions(&["is not available"]) {
-        let remedy = "choose another with `kiro-cli settings chat.defaultModel`";
+        let remedy = "choose another with `kiro-cli settings chat.defaultModel`, or for capture alone with `terret config set`";
         Some(PrepareError::blocked(Obstacle::Unreachable, "Kiro does not offer the chosen model", remedy))
     } else if mentions(&["not logged in", "authentication failed"]) {
         Some(signed_out())

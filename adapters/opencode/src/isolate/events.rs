@@ -2,13 +2,13 @@
 
 use serde::Deserialize as _;
 use serde_json::Value;
-use terret_core::{Obstacle, Output, PrepareError, Reply};
+use terret_core::{Host, Obstacle, Output, PrepareError, Reply};
 
 use super::lockdown::cannot_isolate;
 use super::login;
 use crate::sessions::Tokens;
 
-pub(super) fn reply(output: &Output) -> Result<Reply, PrepareError> {
+pub(super) fn reply(output: &Output, host: &Host) -> Result<Reply, PrepareError> {
     let mut reply = Reply::default();
     let (mut started, mut finish) = (false, Value::Null);
     for event in output.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
@@ -23,7 +23,9 @@ pub(super) fn reply(output: &Output) -> Result<Reply, PrepareError> {
             }
             "text" => reply.text.push_str(part["text"].as_str().unwrap_or_default()),
             "tool_use" => return Err(PrepareError::ToolCall),
-            "error" => return Err(failure(&event["error"], started)),
+            "error" => {
+                return Err(failure(&event["error"], started).lifting_as_told(&advice(&event["error"]), host));
+            }
             "step_finish" => {
                 reply.usage += Tokens::deserialize(&part["tokens"]).unwrap_or_default().usage();
                 finish = part["reason"].clone();
@@ -64,6 +66,15 @@ fn failure(error: &Value, started: bool) -> PrepareError {
         "UnknownError" if !started && message.contains("getaddrinfo") => PrepareError::unreachable(),
         "UnknownError" if !started => unknown_model(),
         _ => PrepareError::Failed("OpenCode reported that the model call failed".into()),
+    }
+}
+
+/// What the provider said about trying again.
+fn advice(error: &Value) -> String {
+    let details = error.get("data").unwrap_or(error);
+    match details["responseHeaders"]["retry-after"].as_str() {
+        Some(seconds) => format!("retry after {seconds}s"),
+        None => details["message"].as_str().unwrap_or_default().to_owned(),
     }
 }
 

@@ -41,7 +41,7 @@ impl Preparer for Run {
     ) -> Result<Reply, PrepareError> {
         let job = launcher.runner.job(request.deadline)?;
         let program = program_in_use(launcher).await?;
-        let route = Route::find(launcher, program.major)?;
+        let route = Route::find(launcher, program.major)?.with_choice_of(request)?;
         let payer = Payer::find(launcher, program.major, &route, Some(account))?;
         let set_up = async {
             let mut private = program.private(launcher, &job)?.inherit(&payer.account.variables);
@@ -61,7 +61,7 @@ impl Preparer for Run {
             .args(["--model", &route.selection(program.major)])
             .forbid_on_stdout(TOOL_CALL_EVENT)
             .stdin(request.input.to_string());
-        let mut reply = events::reply(&job.run(run).await?)?;
+        let mut reply = events::reply(&job.run(run).await?, launcher.host)?;
         reply.model = Some(route.model);
         Ok(reply)
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use terret_core::edit::Format;
-use terret_core::{Launcher, Obstacle, PrepareError};
+use terret_core::{Launcher, Obstacle, PrepareError, Request};
 
 use crate::program::Major;
 use crate::settings;
@@ -41,12 +41,18 @@ impl Route {
         Ok(route)
     }
 
+    /// The same way, to the model that the request names. The user's variant belongs to their own model.
+    pub(super) fn with_choice_of(self, request: &Request) -> Result<Self, PrepareError> {
+        let Some(name) = request.chosen_model_of(&self.provider)? else { return Ok(self) };
+        let (model, variant) = split_variant(name);
+        Ok(Self { model: model.into(), variant: variant.map(Into::into), ..self })
+    }
+
     /// Reads `PROVIDER/MODEL#VARIANT`, or an object with those three.
     fn from_selection(selection: &Value) -> Option<Self> {
         let (provider, model, variant) = match selection.as_str() {
             Some(text) => {
-                let (name, variant) =
-                    text.split_once('#').map_or((text, None), |(name, variant)| (name, Some(variant)));
+                let (name, variant) = split_variant(text);
                 let (provider, model) = name.split_once('/').filter(|_| !name.contains('{'))?;
                 (provider, model, variant)
             }
@@ -81,4 +87,8 @@ impl Route {
     pub(super) fn option(&self, name: &str) -> Option<&str> {
         self.blocks().find_map(|block| block["settings"][name].as_str().or(block["options"][name].as_str()))
     }
+}
+
+fn split_variant(text: &str) -> (&str, Option<&str>) {
+    text.split_once('#').map_or((text, None), |(name, variant)| (name, Some(variant)))
 }

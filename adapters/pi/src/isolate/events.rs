@@ -2,12 +2,12 @@
 
 use serde::Deserialize as _;
 use serde_json::Value;
-use terret_core::{Obstacle, Output, PrepareError, Reply};
+use terret_core::{Host, Obstacle, Output, PrepareError, Reply};
 
 use super::LOGIN_REMEDY;
 use crate::session::Tokens;
 
-pub(super) fn reply(output: &Output) -> Result<Reply, PrepareError> {
+pub(super) fn reply(output: &Output, host: &Host) -> Result<Reply, PrepareError> {
     let events = output.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let messages: Vec<Value> = events
         .filter(|event| event["type"] == "message_end" && event["message"]["role"] == "assistant")
@@ -20,7 +20,10 @@ pub(super) fn reply(output: &Output) -> Result<Reply, PrepareError> {
     match last["stopReason"].as_str() {
         Some("stop") => {}
         Some("length") => return Err(PrepareError::Failed("the model's answer was cut off".into())),
-        _ => return Err(failure(last["errorMessage"].as_str().unwrap_or_default())),
+        _ => {
+            let message = last["errorMessage"].as_str().unwrap_or_default();
+            return Err(failure(message).lifting_as_told(message, host));
+        }
     }
 
     let mut reply = Reply::default();

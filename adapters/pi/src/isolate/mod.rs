@@ -49,18 +49,19 @@ impl Preparer for Print {
         request: &Request,
     ) -> Result<Reply, PrepareError> {
         let choice = Choice::read(&launcher.installation.home)?;
+        let model = request.chosen_model_of(&choice.provider)?.unwrap_or(&choice.model);
         let job = launcher.runner.job(request.deadline)?;
         let instructions = job.write("instructions.md", &request.instructions)?;
         let print = crate::program::invoke(launcher)?
             .args(["-p", "--mode", "json"])
             // Unless they are named, Pi falls back to any other provider that it can reach.
-            .args(["--provider", &choice.provider, "--model", &choice.model])
+            .args(["--provider", &choice.provider, "--model", model])
             .args(ISOLATION.concat())
             .args(["--system-prompt".as_ref(), instructions.as_os_str()])
             .inherit(&account.variables)
             .forbid_on_stdout(TOOL_CALL_EVENT)
             // The first word is fixed, so the input is never taken for a `/command`.
             .stdin(format!("Input:\n{}", request.input));
-        events::reply(&job.run(print).await?)
+        events::reply(&job.run(print).await?, launcher.host)
     }
 }
