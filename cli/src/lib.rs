@@ -7,10 +7,12 @@ mod app;
 mod args;
 mod commands;
 mod error;
+mod notify;
 mod output;
 mod process;
 mod progress;
 mod prompt;
+mod timer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;

@@ -11,6 +11,7 @@ use crate::app::App;
 use crate::error::{CliError, Result};
 use crate::output::{BOLD, DIM, Line, NAME, notice, quoted};
 use crate::prompt::Prompter;
+use crate::timer;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -184,23 +185,29 @@ fn rename(app: &App, base: &Base, name: &str) -> Result {
             app.out.path(renamed.path())
         ))
     })?;
-    Ok(())
+    timer::follow(app, &renamed, None)
 }
 
 fn remove(app: &App, base: &Base, is_approved: bool, is_dry_run: bool) -> Result {
     let (order, out) = (Order { wire: Vec::new(), unwire: wiring_of(app, base)? }, &app.out);
     let (preview, contents) = (order.plan(&app.host)?, base.contents());
+    // A base that is too damaged to tell must still be removable.
+    let timer = timer::of(app, base).ok().flatten();
     let report = |is_removed: bool| {
         let mut report = identity(base);
         report["files"] =
             contents.iter().map(|(path, bytes)| json!({ "path": path, "bytes": bytes })).collect();
         (report["changes"], report["removed"]) = (json!(preview.changes), is_removed.into());
+        report["timer"] = json!(timer);
         report
     };
     if !is_approved {
         out.report(&report(false), || {
             if !preview.changes.is_empty() {
                 print_plan(app, &preview, Tense::Would)?;
+            }
+            if let Some(timer) = &timer {
+                out.line(Line::of(BOLD, "Would remove").plain(format!(" the timer that runs {}", timer::describe(timer))))?;
             }
             for (path, bytes) in &contents {
                 out.line(Line::of(BOLD, "Would delete").plain(format!(" {} ({})", out.path(path), indicatif::HumanBytes(*bytes))))?;
@@ -222,6 +229,9 @@ fn remove(app: &App, base: &Base, is_approved: bool, is_dry_run: bool) -> Result
         }
     }
     let stillness = hold_still(base)?;
+    if timer.is_some() {
+        timer::remove(app, base)?;
+    }
     order.apply(&app.host)?;
     if !base.delete(stillness, &app.host)? {
         notice(

@@ -46,6 +46,7 @@ mod scopes;
 mod search;
 mod store;
 mod support_table;
+mod timer;
 mod undated;
 
 use serde_json::Value;

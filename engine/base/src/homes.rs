@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use terret_core::{Harness, Host, Installation, Platform, Registry};
 
@@ -123,6 +124,25 @@ impl Base {
             homes.extend(known.into_iter().map(|installation| Home { harness, installation }));
         }
         Ok(homes)
+    }
+
+    /// Keeps a small value under a name, or with `None` forgets it.
+    pub fn remember(&self, name: &str, value: Option<&impl Serialize>) -> Result<()> {
+        let connection = self.open_homes()?;
+        match value {
+            Some(value) => connection
+                .run("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, &serde_json::to_string(value)?]),
+            None => connection.run("DELETE FROM facts WHERE name = ?", [name]),
+        }
+        .map(drop)
+    }
+
+    /// What is kept under a name. Asking makes no base.
+    pub fn remembered<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        if !self.exists() || !self.path.join("base.db").exists() {
+            return Ok(None);
+        }
+        self.open_homes()?.first("SELECT value FROM facts WHERE name = ?", [name], |row| json_column(row, 0))
     }
 
     fn open_homes(&self) -> Result<Connection> {

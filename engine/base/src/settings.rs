@@ -11,6 +11,9 @@ use crate::{Base, Error, Result};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
+/// The most minutes between two runs of a timer: a week.
+pub const LONGEST_INTERVAL: u32 = 7 * 24 * 60;
+
 pub(crate) const TEMPLATE: &str = "\
 [history]
 # Folders whose sessions are never stored. Adding one erases its sessions from history.
@@ -53,6 +56,20 @@ impl TryFrom<String> for Name {
 #[serde(default, deny_unknown_fields)]
 struct History {
     exclude: Vec<PathBuf>,
+    refresh_minutes: Interval,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "i64")]
+struct Interval(u32);
+
+impl TryFrom<i64> for Interval {
+    type Error = String;
+
+    fn try_from(minutes: i64) -> Result<Self, String> {
+        let minutes = u32::try_from(minutes).ok().filter(|minutes| *minutes <= LONGEST_INTERVAL);
+        minutes.map(Self).ok_or_else(|| format!("give 1 to {LONGEST_INTERVAL} minutes, or 0 for no timer"))
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -65,6 +82,11 @@ impl Settings {
     /// The folders whose sessions are never stored, as the user wrote them.
     pub fn excluded_folders(&self) -> &[PathBuf] {
         &self.history.exclude
+    }
+
+    /// How often a timer is to read new sessions, with or without a grant.
+    pub fn refresh_minutes(&self) -> Option<u32> {
+        Some(self.history.refresh_minutes.0).filter(|minutes| *minutes > 0)
     }
 
     /// Whether an agent in one project may recall from the others.
@@ -86,6 +108,8 @@ pub enum Setting {
     Name(String),
     /// `history.exclude`
     ExcludedFolders(Vec<PathBuf>),
+    /// `history.refresh_minutes`
+    RefreshMinutes(Option<u32>),
     /// `recall.across_projects`
     RecallAcrossProjects(bool),
 }
@@ -109,6 +133,9 @@ impl Base {
         let (table, key, value) = match setting {
             Setting::Name(name) => (None, "name", Value::from(name)),
             Setting::RecallAcrossProjects(on) => (Some("recall"), "across_projects", Value::from(on)),
+            Setting::RefreshMinutes(minutes) => {
+                (Some("history"), "refresh_minutes", Value::from(i64::from(minutes.unwrap_or(0))))
+            }
             Setting::ExcludedFolders(folders) => {
                 let names = folders
                     .iter()

@@ -41,10 +41,11 @@ pub(super) fn examine(app: &App) -> Examination {
     let mut found = Examination::default();
     // A check that cannot be made is a finding, and the others go on.
     type Check = fn(&App, &mut Examination) -> Result;
-    let checks: [(&str, Check); 4] = [
+    let checks: &[(&str, Check)] = &[
         ("wiring", leftovers::check),
         ("wiring", wiring::check),
         ("store", store::check),
+        ("timer", timer),
         ("adapter", adapters),
     ];
     for (topic, check) in checks {
@@ -56,6 +57,11 @@ pub(super) fn examine(app: &App) -> Examination {
         |id: &String| app.registry.iter().position(|harness| harness.id() == id).unwrap_or(usize::MAX);
     found.0.sort_by_key(|item| item.harness.clone().map(|id| (position(&id), id)));
     found
+}
+
+fn timer(app: &App, found: &mut Examination) -> Result {
+    crate::timer::examine(app)?.into_iter().for_each(|finding| found.add(None, finding));
+    Ok(())
 }
 
 fn adapters(app: &App, found: &mut Examination) -> Result {

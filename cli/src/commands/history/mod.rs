@@ -6,6 +6,7 @@ mod forget;
 mod index;
 mod list;
 mod reopen;
+mod schedule;
 mod stats;
 mod transfer;
 
@@ -24,6 +25,8 @@ pub(crate) enum Command {
         #[arg(long)]
         rebuild: bool,
     },
+    /// Have a timer read new sessions, so that none is lost when an agent cleans up
+    Schedule(schedule::Args),
     /// List the sessions, the latest first
     List(list::Args),
     /// The sessions that changed a file, with what was asked and reported
@@ -56,6 +59,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
             }
             index(app).map(drop)
         }
+        Command::Schedule(args) => schedule::run(app, args),
         Command::List(args) => list::run(app, args),
         Command::Blame(args) => blame::run(app, args),
         Command::Fix(args) => fix::run(app, args),

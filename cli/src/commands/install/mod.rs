@@ -181,7 +181,8 @@ pub(crate) fn uninstall(app: &App, selection: &Selection) -> Result {
         }
         notice("note", &format!("history and records stay in {}", app.out.path(app.base.path())));
     }
-    Ok(())
+    let has_unwired = !recorded.is_empty() || (selection.all && !selection.project);
+    crate::timer::after_uninstall(app, has_unwired && sites::recorded(app)?.iter().all(sites::is_gone))
 }
 
 pub(super) fn detected(app: &App) -> Vec<Home<'_>> {
@@ -236,5 +237,6 @@ pub(super) fn wire(app: &App, homes: &[Home], order: &Order) -> Result {
     app.base.register(&app.host)?;
     let plan = order.apply(&app.host)?;
     app.base.remember_homes(&app.host, homes)?;
-    Ok(print_plan(app, &plan, Tense::Done)?)
+    print_plan(app, &plan, Tense::Done)?;
+    crate::timer::follow(app, &app.base, order.wire.first().map(|wired| wired.site.program.as_str()))
 }
