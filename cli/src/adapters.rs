@@ -40,6 +40,15 @@ pub(crate) fn add(mut registry: Registry, host: &Host, folders: &UserFolders) ->
     (registry, added)
 }
 
+/// Whether an adapter of the user's could answer to this name. Those that are compiled in cannot be replaced.
+pub(crate) fn may_be_users(registry: &Registry, name: &str) -> bool {
+    registry.find(name).is_none_or(|known| is_replaceable(known.id()))
+}
+
+fn is_replaceable(id: &str) -> bool {
+    terret_manifest::built_in().iter().any(|manifest| manifest.id() == id)
+}
+
 /// The trusted programs that terret would not run now, and why. This hashes each of them.
 pub(crate) fn stopped(host: &Host) -> BTreeMap<String, AdapterError> {
     let trusted = TrustStore::new(host, UserFolders::of(host).trust).all();
@@ -70,11 +79,10 @@ impl Added {
 
     /// A built-in manifest may be replaced, so that users can follow a harness that has moved its files.
     pub(crate) fn check_id(&self, registry: &Registry, id: &str) -> Result<(), String> {
-        let is_replaceable = || terret_manifest::built_in().iter().any(|manifest| manifest.id() == id);
         match (self.sources.get(id), registry.find(id)) {
             _ if [GENERIC, "all"].contains(&id) => Err(format!("the id `{id}` is reserved")),
             (Some(source), _) => Err(format!("the id `{id}` is taken by `{}`", source.display())),
-            (None, Some(other)) if !is_replaceable() => {
+            (None, Some(other)) if !is_replaceable(id) => {
                 Err(format!("the id `{id}` is taken by {}", other.name()))
             }
             (None, _) => Ok(()),

@@ -32,7 +32,7 @@ impl App {
         // A harness starts the server without the variables that may have moved these folders.
         let is_server = matches!(
             cli.command,
-            Command::Mcp { .. } | Command::History(crate::commands::history::Command::Refresh)
+            Command::Mcp { .. } | Command::History(crate::commands::history::Command::Refresh { .. })
         );
         let folders = if is_server { base.user_folders(&host) } else { UserFolders::of(&host) };
         let (registry, added) = adapters::add(registry, &host, &folders);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    base, capture, config, context, harness, history, install, memory, onboard, project, search, show,
+    base, capture, config, context, harness, history, hook, install, memory, onboard, project, search, show,
 };
 
 /// One work memory for every coding agent you use.
@@ -76,6 +76,8 @@ pub(crate) enum Command {
         #[arg(long)]
         read_only: bool,
     },
+    /// Answer one event of an agent, and always exit with 0 (agents start this)
+    Hook(hook::Args),
 }
 
 /// In `search redis -cache`, the last word is no group of short flags. A space before it tells clap so.

@@ -110,6 +110,13 @@ impl From<InstallError> for CliError {
                 return Self::new(error).hint(hint);
             }
             InstallError::NameTaken { .. } => return Self::new(error).hint(RENAME_ONE),
+            InstallError::Overlap { base, harness } => {
+                let hint = format!(
+                    "nothing was changed; choose another folder, or first run `terret install {harness} --no-hooks --base {}`",
+                    quoted(base)
+                );
+                return Self::new(error).hint(hint);
+            }
             InstallError::Edit { .. } => "mend that line, and run the command again",
             InstallError::Unfit { .. } => {
                 "mend that, or add by hand what `terret harness print HARNESS` shows"

@@ -38,6 +38,10 @@ pub fn registry() -> Registry {
 
 /// Runs the command in this process's arguments.
 pub fn main(registry: Registry) -> ExitCode {
+    if let Some(call) = commands::hook::Call::parse(std::env::args_os()) {
+        commands::hook::run(registry, call);
+        return ExitCode::SUCCESS;
+    }
     let cli = Cli::parse_from(args::with_exclusions_as_text(std::env::args_os()));
     // A panic's own message can quote session text.
     std::panic::set_hook(Box::new(|panic| {

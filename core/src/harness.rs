@@ -2,7 +2,9 @@ use async_trait::async_trait;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{ConfigWriter, Finding, Host, Installation, Preparer, Runner, Samples, SessionSource, Wiring};
+use crate::{
+    ConfigWriter, Finding, HookCodec, Host, Installation, Preparer, Runner, Samples, SessionSource, Wiring,
+};
 
 /// One coding agent, and the parts of terret's work that its adapter can do.
 ///
@@ -78,6 +80,11 @@ pub trait Harness: Send + Sync {
 
     /// Describes the edits that wire terret into the harness.
     fn config(&self) -> Option<&dyn ConfigWriter> {
+        None
+    }
+
+    /// Wires terret's hooks into the harness, and speaks their language.
+    fn hooks(&self) -> Option<&dyn HookCodec> {
         None
     }
 

@@ -4,6 +4,7 @@
 //!
 //! - [`SessionSource`] finds sessions and streams their [`Turn`]s to a [`TurnSink`].
 //! - [`ConfigWriter`] describes the [`Edit`]s that wire terret in. The editors in [`edit`] carry them out.
+//! - [`HookCodec`] wires `terret hook` in, and turns the harness's payloads into [`HookEvent`]s.
 //! - [`Preparer`] makes one isolated model call, with programs that the [`Runner`] starts.
 //!
 //! Everything about the machine comes in as a [`Host`].
@@ -32,6 +33,7 @@ mod digest;
 pub mod edit;
 mod finding;
 mod harness;
+mod hook;
 mod host;
 mod installation;
 pub mod jsonl;
@@ -47,6 +49,7 @@ pub use config::{ConfigWriter, Edit, Wiring};
 pub use digest::digest;
 pub use finding::{Finding, Level};
 pub use harness::{Harness, Registry, Verification, is_valid_id};
+pub use hook::{HookCodec, HookCommand, HookEvent, Moment, Shell, StartCause};
 pub use host::{Host, Platform};
 #[doc(hidden)]
 pub use include_dir as __include_dir;

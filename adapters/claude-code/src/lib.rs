@@ -3,13 +3,14 @@
 
 mod config;
 mod diagnose;
+mod hooks;
 mod isolate;
 mod transcript;
 
 use serde_json::{Map, Value};
 use terret_core::{
-    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Samples, SessionSource, Verification,
-    Wiring, native_id,
+    ConfigWriter, Finding, Harness, HookCodec, Host, Installation, Preparer, Samples, SessionSource,
+    Verification, Wiring, native_id,
 };
 
 const PROGRAM: &str = "claude";
@@ -74,6 +75,10 @@ impl Harness for ClaudeCode {
 
     fn config(&self) -> Option<&dyn ConfigWriter> {
         Some(&config::Config)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        Some(&hooks::Hooks)
     }
 
     fn preparer(&self) -> Option<&dyn Preparer> {

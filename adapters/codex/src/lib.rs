@@ -2,13 +2,14 @@
 //! the `Runner`.
 
 mod config;
+mod hooks;
 mod isolate;
 mod rollout;
 
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
-    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    ConfigWriter, Finding, Harness, HookCodec, Host, Installation, Preparer, Runner, Samples, SessionSource,
     Verification, Wiring, native_id,
 };
 
@@ -70,6 +71,10 @@ impl Harness for Codex {
 
     fn config(&self) -> Option<&dyn ConfigWriter> {
         Some(&config::Config)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        Some(&hooks::Hooks)
     }
 
     fn preparer(&self) -> Option<&dyn Preparer> {

@@ -7,6 +7,7 @@ mod erase;
 mod filters;
 pub(crate) mod harness;
 pub(crate) mod history;
+pub(crate) mod hook;
 pub(crate) mod install;
 pub(crate) mod memory;
 pub(crate) mod onboard;
@@ -41,6 +42,7 @@ fn dispatch(app: &App, command: Command) -> Result {
         Command::Context(args) => context::run(app, &args),
         Command::Sync => sync::run(app),
         Command::Status { live } => status::run(app, live),
+        Command::Hook(_) => unreachable!("`main` runs a hook before it parses anything"),
         Command::Doctor => doctor::run(app),
         Command::Base(command) => base::run(app, &command),
         Command::Install(args) => install::install(app, &args),

@@ -9,11 +9,12 @@ use crate::{home, items, text};
 
 const BEGIN: &str = "<!-- `cargo xtask docs` writes this table. -->\n";
 
-const COLUMNS: [(&str, &str); 6] = [
+const COLUMNS: [(&str, &str); 7] = [
     ("mcp", "MCP"),
     ("project", "Project config"),
     ("guidance", "Guidance"),
     ("skill", "Skill"),
+    ("hooks", "Hooks"),
     ("sessions", "Sessions"),
     ("prepare", "Capture"),
 ];

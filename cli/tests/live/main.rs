@@ -6,6 +6,7 @@ mod canaries;
 mod drivers;
 mod every_harness;
 mod gemini;
+mod hooks;
 mod isolation;
 mod main_job;
 mod manifests;

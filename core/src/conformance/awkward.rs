@@ -30,14 +30,19 @@ const YAML_LIST: &[&str] = &["", "# mine\n[]\n", "- id: a # why\r\n  value: !!js
 pub(super) fn texts_for(change: &Change) -> Vec<&'static str> {
     match change {
         Change::Block { .. } => MARKDOWN.to_vec(),
-        Change::Document { .. } => Vec::new(),
-        Change::Entry(entry) => match entry.format() {
-            Format::Json => JSON.to_vec(),
-            Format::JsonWithComments => [JSON, COMMENTED].concat(),
-            Format::Jsonc => [JSON, COMMENTED, TRAILING_COMMAS].concat(),
-            Format::Toml => TOML.to_vec(),
-            Format::Yaml => YAML.to_vec(),
-            Format::YamlList => YAML_LIST.to_vec(),
-        },
+        Change::Document { .. } | Change::Script { .. } => Vec::new(),
+        Change::Entry(entry) => texts_in(entry.format()),
+        Change::Hooks(hooks) => texts_in(hooks.format()),
+    }
+}
+
+fn texts_in(format: Format) -> Vec<&'static str> {
+    match format {
+        Format::Json => JSON.to_vec(),
+        Format::JsonWithComments => [JSON, COMMENTED].concat(),
+        Format::Jsonc => [JSON, COMMENTED, TRAILING_COMMAS].concat(),
+        Format::Toml => TOML.to_vec(),
+        Format::Yaml => YAML.to_vec(),
+        Format::YamlList => YAML_LIST.to_vec(),
     }
 }

@@ -20,6 +20,7 @@ mod archive;
 mod awkward;
 mod endpoint;
 mod expected;
+mod hooks;
 mod identity;
 mod isolation;
 mod scratch;
@@ -78,10 +79,14 @@ impl Suite {
             report.run("read-only", || stores.each(sessions::leave_no_trace));
             report.run("damage", || stores.each(sessions::survive_damage));
         }
-        if let Some(config) = harness.config() {
-            report.run("install-twice", || wiring::install_twice(harness, config));
-            report.run("uninstall", || wiring::uninstall(harness, config));
-            report.run("two-bases", || wiring::two_bases(harness, config));
+        if harness.config().is_some() || harness.hooks().is_some() {
+            report.run("install-twice", || wiring::install_twice(harness));
+            report.run("uninstall", || wiring::uninstall(harness));
+            report.run("two-bases", || wiring::two_bases(harness));
+        }
+        if let Some(codec) = harness.hooks() {
+            report.run("hook-events", || hooks::match_samples(codec, &samples));
+            report.run("hook-answers", || hooks::answer(codec));
         }
         if let Some(preparer) = harness.preparer() {
             report.run("isolation", || isolation::check(harness, preparer, &samples, self.path.as_deref()));

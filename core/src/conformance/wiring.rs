@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::scratch::{self, PLATFORMS, Scratch};
 use super::{Halt, Verdict, awkward, fail};
 use crate::edit::{Change, Traces};
-use crate::{ConfigWriter, Edit, Harness, Wiring};
+use crate::{Edit, Harness, HookCommand, Wiring};
 
 /// More than any format has awkward texts. The first round has no files at all.
 const ROUNDS: usize = 10;
@@ -14,7 +14,6 @@ const ROUNDS: usize = 10;
 /// A home in which the edits are carried out.
 struct Bench<'a> {
     harness: &'a dyn Harness,
-    config: &'a dyn ConfigWriter,
     scratch: Scratch,
     traces: BTreeMap<PathBuf, Traces>,
     created: BTreeSet<PathBuf>,
@@ -34,16 +33,12 @@ fn wiring(name: &str) -> Wiring {
 }
 
 /// Runs a case on each platform, with no files and with each awkward text in every file.
-fn on_each_bench(
-    harness: &dyn Harness,
-    config: &dyn ConfigWriter,
-    case: impl Fn(&mut Bench) -> Verdict,
-) -> Verdict {
+fn on_each_bench(harness: &dyn Harness, case: impl Fn(&mut Bench) -> Verdict) -> Verdict {
     for (platform, round) in
         PLATFORMS.into_iter().flat_map(|platform| (0..ROUNDS).map(move |round| (platform, round)))
     {
         let scratch = Scratch::new(platform)?;
-        let mut bench = Bench { harness, config, scratch, traces: BTreeMap::new(), created: BTreeSet::new() };
+        let mut bench = Bench { harness, scratch, traces: BTreeMap::new(), created: BTreeSet::new() };
         for edit in bench.edits(&wiring("terret"))? {
             let texts = awkward::texts_for(&edit.change);
             let text = round.checked_sub(1).and_then(|round| texts.get(round.checked_rem(texts.len())?));
@@ -56,8 +51,8 @@ fn on_each_bench(
     Ok(())
 }
 
-pub(super) fn install_twice(harness: &dyn Harness, config: &dyn ConfigWriter) -> Verdict {
-    on_each_bench(harness, config, |bench| {
+pub(super) fn install_twice(harness: &dyn Harness) -> Verdict {
+    on_each_bench(harness, |bench| {
         bench.install(&wiring("terret"))?;
         let once = bench.scratch.tree()?;
         bench.install(&wiring("terret"))?;
@@ -68,8 +63,8 @@ pub(super) fn install_twice(harness: &dyn Harness, config: &dyn ConfigWriter) ->
     })
 }
 
-pub(super) fn uninstall(harness: &dyn Harness, config: &dyn ConfigWriter) -> Verdict {
-    on_each_bench(harness, config, |bench| {
+pub(super) fn uninstall(harness: &dyn Harness) -> Verdict {
+    on_each_bench(harness, |bench| {
         let before = bench.scratch.tree()?;
         let edits = bench.install(&wiring("terret"))?;
         bench.uninstall(&edits)?;
@@ -80,8 +75,8 @@ pub(super) fn uninstall(harness: &dyn Harness, config: &dyn ConfigWriter) -> Ver
     })
 }
 
-pub(super) fn two_bases(harness: &dyn Harness, config: &dyn ConfigWriter) -> Verdict {
-    on_each_bench(harness, config, |bench| {
+pub(super) fn two_bases(harness: &dyn Harness) -> Verdict {
+    on_each_bench(harness, |bench| {
         let first = bench.install(&wiring("terret"))?;
         let second = bench.install(&wiring("terret-work"))?;
         let is_shared = |a: &&Edit| {
@@ -104,12 +99,25 @@ pub(super) fn two_bases(harness: &dyn Harness, config: &dyn ConfigWriter) -> Ver
 }
 
 impl Bench<'_> {
-    /// The user's edits and a project's.
+    /// The user's edits, a project's, and the hooks.
     fn edits(&self, wiring: &Wiring) -> Verdict<Vec<Edit>> {
         let (host, before) = (&self.scratch.host, self.scratch.tree()?);
         let installation = self.harness.locate(host);
-        let mut edits = self.config.edits(host, &installation, wiring);
-        edits.extend(self.config.project_edits(&host.home().join("project"), &installation, wiring));
+        let mut edits = Vec::new();
+        if let Some(config) = self.harness.config() {
+            edits.extend(config.edits(host, &installation, wiring));
+            edits.extend(config.project_edits(&host.home().join("project"), &installation, wiring));
+        }
+        let command = HookCommand {
+            name: wiring.name.clone(),
+            program: wiring.program.clone(),
+            harness: self.harness.id().to_owned(),
+            base: wiring.signature[2].clone(),
+            workspaces: vec!["/my $work".to_owned()],
+        };
+        edits.extend(
+            self.harness.hooks().into_iter().flat_map(|hooks| hooks.edits(host, &installation, &command)),
+        );
         let is_outside =
             |edit: &&Edit| !edit.path.starts_with(host.home()) || edit.path.iter().any(|part| part == "..");
         if let Some(file) = self.scratch.changed_since(&before)? {
@@ -129,6 +137,13 @@ impl Bench<'_> {
                 self.created.insert(edit.path.clone());
             }
             let text = self.rewrite(edit, Change::apply)?;
+            let is_hook = matches!(edit.change, Change::Hooks(_) | Change::Script { .. });
+            if is_hook && !edit.change.own_lines(&text).is_ok_and(|lines| lines.contains(&wiring.program)) {
+                return fail(format!(
+                    "no hook in `{}` runs the command",
+                    self.scratch.relative(&edit.path).display()
+                ));
+            }
             let starts_server = |entry: &crate::edit::Entry| {
                 let occupant = entry.occupant(&text).ok().flatten();
                 occupant.is_some_and(|(value, is_own)| is_own && value.to_string().contains(&wiring.program))

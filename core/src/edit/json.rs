@@ -1,6 +1,8 @@
 //! Splices members into and out of JSON text.
 
-use jsonc_parser::ast::{Object, ObjectProp, Value as Node};
+use std::ops::Range;
+
+use jsonc_parser::ast::{Object, Value as Node};
 use jsonc_parser::common::Ranged as _;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::Value;
@@ -11,17 +13,17 @@ use super::text::{line_end, line_start, next_line_start, splice};
 use super::{EditError, EditErrorKind, Format, Traces, trace_key};
 
 /// How far a key path leads.
-struct Walk<'a> {
+pub(super) struct Walk<'a> {
     /// The last object on the way, which is `depth` keys below the root.
-    object: Object<'a>,
+    pub(super) object: Object<'a>,
     depth: usize,
     /// Where the path's last key stands in `object`, if the whole path exists.
-    index: Option<usize>,
-    style: Style,
+    pub(super) index: Option<usize>,
+    pub(super) style: Style,
 }
 
 /// The layout of the root object, which new members copy.
-struct Style {
+pub(super) struct Style {
     /// One level of indentation; `None` in a file that is written on one line.
     indent: Option<String>,
     colon: &'static str,
@@ -33,7 +35,7 @@ impl Style {
         let Some(first) = root.properties.first() else {
             return Self { indent: Some("  ".to_owned()), colon: ": ", line_end: line_end(text) };
         };
-        let lead = lead_of(text, first);
+        let lead = lead_of(text, first.range.start);
         let spaced = text[..first.value.start()].ends_with(' ');
         Self {
             indent: lead.rsplit_once('\n').map(|(_, indent)| indent.to_owned()),
@@ -44,7 +46,11 @@ impl Style {
 
     /// `"key": value`, to stand at this margin, or on one line without one.
     fn member(&self, key: &str, value: &Value, margin: Option<&str>) -> String {
-        let value = match margin {
+        format!("{}{}{}", Value::from(key), self.colon, self.value(value, margin))
+    }
+
+    pub(super) fn value(&self, value: &Value, margin: Option<&str>) -> String {
+        match margin {
             None => value.to_string(),
             Some(margin) => {
                 let reindent = |line: &str| {
@@ -54,13 +60,12 @@ impl Style {
                 let lines: Vec<String> = format!("{value:#}").lines().map(reindent).collect();
                 lines.join(&format!("{}{margin}", self.line_end))
             }
-        };
-        format!("{}{}{value}", Value::from(key), self.colon)
+        }
     }
 }
 
 /// Runs `action` on the walk along `path`. Offsets in it hold for `text`.
-fn with_walk<T>(
+pub(super) fn with_walk<T>(
     text: &str,
     format: Format,
     path: &[String],
@@ -128,40 +133,13 @@ pub(super) fn set(
         return set(&splice(text, at..at, "{}"), format, path, value, traces);
     }
     with_walk(text, format, path, |Walk { object, depth, index, style }| {
-        let margin_of =
-            |member: &ObjectProp| lead_of(text, member).rsplit_once('\n').map(|(_, margin)| margin);
         let member =
             |margin: Option<&str>| style.member(&path[depth], &nested(&path[depth + 1..], value), margin);
-        if let Some(existing) = index.map(|index| &object.properties[index]) {
-            return splice(text, existing.range.start..existing.range.end, &member(margin_of(existing)));
+        if let Some(existing) = index.map(|index| object.properties[index].range) {
+            return splice(text, existing.start..existing.end, &member(margin_of(text, existing.start)));
         }
         traces.created.extend((depth + 1..path.len()).map(|end| trace_key(&path[..end])));
-        let inside = object.range.start + 1..object.range.end - 1;
-        // After every comment, so that each stays with what it describes.
-        let at = text[..inside.end].trim_end().len();
-        let line = &text[line_start(text, object.range.start)..];
-        let outer = &line[..line.len() - line.trim_start().len()];
-        let margin = format!("{outer}{}", style.indent.as_deref().unwrap_or("  "));
-        let on_own_line = format!("{}{margin}{}", style.line_end, member(Some(&margin)));
-        let Some(last) = object.properties.last() else {
-            if at > inside.start {
-                return splice(text, at..at, &on_own_line);
-            }
-            traces.blanks.insert(trace_key(&path[..depth]), text[inside.clone()].to_owned());
-            return match style.indent {
-                Some(_) => splice(text, inside, &format!("{on_own_line}{}{outer}", style.line_end)),
-                None => splice(text, inside, &member(None)),
-            };
-        };
-        let added = match margin_of(last) {
-            None if ends_in_line_comment(text, at) => on_own_line,
-            None => format!("{}{}", lead_of(text, last), member(None)),
-            Some(margin) => format!("{}{}", lead_of(text, last), member(Some(margin))),
-        };
-        match comma_after(text, last.range.end) {
-            Some(_) => splice(text, at..at, &format!("{added},")),
-            None => splice(&splice(text, at..at, &added), last.range.end..last.range.end, ","),
-        }
+        Container::of(&object).with_member(text, &style, &path[..depth], traces, member)
     })
 }
 
@@ -174,15 +152,9 @@ pub(super) fn remove(
 ) -> Result<String, EditError> {
     let parent = &path[..path.len() - 1];
     let (edited, emptied) = with_walk(text, format, path, |Walk { object, index, .. }| {
-        let Some(index) = index else { return (text.to_owned(), None) };
-        let edited = without_member(text, &object.properties, index);
-        let range = object.range.start..object.range.end - (text.len() - edited.len());
-        let inside = range.start + 1..range.end - 1;
-        if !edited[inside.clone()].trim().is_empty() {
-            return (edited, None);
-        }
-        let blank = traces.blanks.remove(&trace_key(parent)).unwrap_or_default();
-        (splice(&edited, inside, &blank), Some(range.start..range.start + blank.len() + 2))
+        index.map_or((text.to_owned(), None), |index| {
+            Container::of(&object).without_member(text, index, parent, traces)
+        })
     })?;
     match emptied.filter(|_| traces.created.remove(&trace_key(parent))) {
         None => Ok(edited),
@@ -191,22 +163,88 @@ pub(super) fn remove(
     }
 }
 
+/// Where an object or a list stands, and each of its members.
+pub(super) struct Container {
+    pub(super) range: Range<usize>,
+    pub(super) members: Vec<Range<usize>>,
+}
+
+impl Container {
+    fn of(object: &Object) -> Self {
+        let members = object.properties.iter().map(|member| member.range.start..member.range.end);
+        Self { range: object.range.start..object.range.end, members: members.collect() }
+    }
+
+    /// Adds a last member, which `member` spells for a margin.
+    pub(super) fn with_member(
+        &self,
+        text: &str,
+        style: &Style,
+        path: &[String],
+        traces: &mut Traces,
+        member: impl Fn(Option<&str>) -> String,
+    ) -> String {
+        let inside = self.range.start + 1..self.range.end - 1;
+        // After every comment, so that each stays with what it describes.
+        let at = text[..inside.end].trim_end().len();
+        let line = &text[line_start(text, self.range.start)..];
+        let outer = &line[..line.len() - line.trim_start().len()];
+        let margin = format!("{outer}{}", style.indent.as_deref().unwrap_or("  "));
+        let on_own_line = format!("{}{margin}{}", style.line_end, member(Some(&margin)));
+        let Some(last) = self.members.last() else {
+            if at > inside.start {
+                return splice(text, at..at, &on_own_line);
+            }
+            traces.blanks.insert(trace_key(path), text[inside.clone()].to_owned());
+            return match style.indent {
+                Some(_) => splice(text, inside, &format!("{on_own_line}{}{outer}", style.line_end)),
+                None => splice(text, inside, &member(None)),
+            };
+        };
+        let added = match margin_of(text, last.start) {
+            None if ends_in_line_comment(text, at) => on_own_line,
+            margin => format!("{}{}", lead_of(text, last.start), member(margin)),
+        };
+        match comma_after(text, last.end) {
+            Some(_) => splice(text, at..at, &format!("{added},")),
+            None => splice(&splice(text, at..at, &added), last.end..last.end, ","),
+        }
+    }
+
+    /// The text without a member, and where the container then stands if that has emptied it.
+    pub(super) fn without_member(
+        &self,
+        text: &str,
+        index: usize,
+        path: &[String],
+        traces: &mut Traces,
+    ) -> (String, Option<Range<usize>>) {
+        let (edited, start) = (cut_member(text, &self.members, index), self.range.start);
+        let inside = start + 1..self.range.end - (text.len() - edited.len()) - 1;
+        if !edited[inside.clone()].trim().is_empty() {
+            return (edited, None);
+        }
+        let blank = traces.blanks.remove(&trace_key(path)).unwrap_or_default();
+        (splice(&edited, inside, &blank), Some(start..start + blank.len() + 2))
+    }
+}
+
 /// Cuts a member, the white space before it and one comma. Comments around it stay.
-fn without_member(text: &str, members: &[ObjectProp], index: usize) -> String {
-    let own = members[index].range;
+fn cut_member(text: &str, members: &[Range<usize>], index: usize) -> String {
+    let own = &members[index];
     let comma = comma_after(text, own.end);
     if let (0, Some(next)) = (index, members.get(1))
-        && text[own.end..next.range.start].trim() == ","
+        && text[own.end..next.start].trim() == ","
     {
-        return splice(text, own.start..next.range.start, "");
+        return splice(text, own.start..next.start, "");
     }
     let edited = comma.map_or_else(|| text.to_owned(), |at| splice(text, at..at + 1, ""));
-    let start = own.start - lead_of(text, &members[index]).len();
+    let start = own.start - lead_of(text, own.start).len();
     let shares_line = !edited[own.end..next_line_start(&edited, own.end)].trim().is_empty();
     let start = if shares_line && ends_in_line_comment(text, start) { own.start } else { start };
     let edited = splice(&edited, start..own.end, "");
     let before = index.checked_sub(1).filter(|_| comma.is_none());
-    match before.and_then(|before| comma_after(text, members[before].range.end)) {
+    match before.and_then(|before| comma_after(text, members[before].end)) {
         Some(at) => splice(&edited, at..at + 1, ""),
         None => edited,
     }
@@ -218,8 +256,12 @@ fn ends_in_line_comment(text: &str, offset: usize) -> bool {
         && !strict(&format!("{}0", &text[..offset]), Format::Jsonc).ends_with('0')
 }
 
-/// The white space before a member.
-fn lead_of<'a>(text: &'a str, member: &ObjectProp) -> &'a str {
-    let before = &text[..member.range.start];
-    &before[before.trim_end().len()..]
+/// The white space before the member that starts here.
+fn lead_of(text: &str, start: usize) -> &str {
+    &text[text[..start].trim_end().len()..start]
+}
+
+/// Its indentation, if it starts a line.
+fn margin_of(text: &str, start: usize) -> Option<&str> {
+    lead_of(text, start).rsplit_once('\n').map(|(_, margin)| margin)
 }

@@ -17,7 +17,9 @@
 mod block;
 mod document;
 mod entry;
+mod hook_list;
 mod json;
+mod json_list;
 mod json_syntax;
 mod text;
 mod toml;
@@ -29,6 +31,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::entry::{Entry, Format};
+pub use self::hook_list::HookList;
 pub use self::text::line_number;
 
 /// What terret keeps in a file.
@@ -50,6 +53,13 @@ pub enum Change {
         /// The file's text.
         text: String,
     },
+    /// A whole TypeScript or JavaScript file, such as a plugin, which is sealed likewise.
+    Script {
+        /// The file's text.
+        text: String,
+    },
+    /// Items in the lists of hooks of a JSON config.
+    Hooks(HookList),
 }
 
 impl Change {
@@ -59,16 +69,22 @@ impl Change {
         let edited = match self {
             Self::Entry(entry) => entry.apply(body, traces)?,
             Self::Block { name, text } => block::apply(body, name, text, traces)?,
-            Self::Document { text } => document::apply(body, text)?,
+            Self::Document { text } => document::MARKDOWN.apply(body, text)?,
+            Self::Script { text } => document::SCRIPT.apply(body, text)?,
+            Self::Hooks(hooks) => hooks.apply(body, traces)?,
         };
         Ok(format!("{bom}{edited}"))
     }
 
     /// The text without what an `earlier` version of this change wrote, and this one does not.
     pub fn retire(&self, earlier: &Self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
-        let (Self::Entry(entry), Self::Entry(earlier)) = (self, earlier) else { return Ok(text.to_owned()) };
         let (bom, body) = text::split_bom(text);
-        Ok(format!("{bom}{}", entry.retire(earlier, body, traces)?))
+        let edited = match (self, earlier) {
+            (Self::Entry(entry), Self::Entry(earlier)) => entry.retire(earlier, body, traces)?,
+            (Self::Hooks(hooks), Self::Hooks(earlier)) => hooks.retire(earlier, body, traces)?,
+            _ => body.to_owned(),
+        };
+        Ok(format!("{bom}{edited}"))
     }
 
     /// The text without terret's part.
@@ -77,7 +93,9 @@ impl Change {
         let edited = match self {
             Self::Entry(entry) => entry.remove(body, traces)?,
             Self::Block { name, .. } => block::remove(body, name, traces)?,
-            Self::Document { .. } => document::remove(body),
+            Self::Document { .. } => document::MARKDOWN.remove(body),
+            Self::Script { .. } => document::SCRIPT.remove(body),
+            Self::Hooks(hooks) => hooks.remove(body, traces)?,
         };
         Ok(format!("{bom}{edited}"))
     }
@@ -88,14 +106,22 @@ impl Change {
         let lines = match self {
             Self::Entry(entry) => entry.own_lines(body)?,
             Self::Block { name, .. } => block::find(body, name)?.map_or("", |range| &body[range]).to_owned(),
-            Self::Document { .. } => document::own_lines(body).to_owned(),
+            Self::Document { .. } => document::MARKDOWN.own_lines(body).to_owned(),
+            Self::Script { .. } => document::SCRIPT.own_lines(body).to_owned(),
+            Self::Hooks(hooks) => hooks.own_lines(body)?,
         };
         Ok(lines.replace("\r\n", "\n"))
     }
 
-    /// Whether this is a document of terret's that the user has since edited.
+    /// Whether the user has since edited this file of terret's, or wrapped one of these hooks.
     pub fn is_edited_by_user(&self, text: &str) -> bool {
-        matches!(self, Self::Document { .. }) && document::is_edited(text::split_bom(text).1)
+        let (_, body) = text::split_bom(text);
+        match self {
+            Self::Document { .. } => document::MARKDOWN.is_edited(body),
+            Self::Script { .. } => document::SCRIPT.is_edited(body),
+            Self::Hooks(hooks) => hooks.is_wrapped(body),
+            Self::Entry(_) | Self::Block { .. } => false,
+        }
     }
 
     /// Names the part of the file. Two changes with one slot are versions of each other.
@@ -103,7 +129,8 @@ impl Change {
         match self {
             Self::Entry(entry) => format!("entry {}", entry.key_path.join(".")),
             Self::Block { name, .. } => format!("block {name}"),
-            Self::Document { .. } => "document".to_owned(),
+            Self::Document { .. } | Self::Script { .. } => "document".to_owned(),
+            Self::Hooks(hooks) => format!("hooks {}", hooks.owner),
         }
     }
 }
@@ -115,7 +142,7 @@ impl Change {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Traces {
-    /// The objects that were made to hold an entry, by key path.
+    /// The objects, lists and fields that were made for terret's part, by key path.
     created: BTreeSet<String>,
     /// What stood in an object while it was empty, by key path.
     blanks: BTreeMap<String, String>,

@@ -203,6 +203,8 @@ impl Job<'_> {
         let names = INHERITED.iter().copied().chain(invocation.inherited.iter().map(String::as_str));
         command.envs(names.filter_map(|name| Some((name, self.host.variable(name)?))));
         command.env("HOME", self.host.home());
+        // Should a harness run its hooks after all, terret's own do nothing.
+        command.env("TERRET_DISABLE", "1");
         command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, self.folder().join("tmp"))));
         command.envs(invocation.variables.iter().map(|(name, value)| (name, value)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -22,6 +22,8 @@ exclude = []
 [recall]
 # Whether an agent in one project may recall from the others.
 across_projects = false
+# Whether hooks add strong matches to each prompt.
+on_prompt = false
 
 [homes]
 # Further places to read sessions from, such as a container's home or a backup. Under `all`, give a
@@ -76,6 +78,7 @@ impl TryFrom<i64> for Interval {
 #[serde(default, deny_unknown_fields)]
 struct Recall {
     across_projects: bool,
+    on_prompt: bool,
 }
 
 impl Settings {
@@ -92,6 +95,11 @@ impl Settings {
     /// Whether an agent in one project may recall from the others.
     pub fn recalls_across_projects(&self) -> bool {
         self.recall.across_projects
+    }
+
+    /// Whether hooks add strong matches to each prompt.
+    pub fn recalls_on_prompt(&self) -> bool {
+        self.recall.on_prompt
     }
 
     /// The further homes to read, as the user wrote them, under a harness's name or `all`.
@@ -112,6 +120,8 @@ pub enum Setting {
     RefreshMinutes(Option<u32>),
     /// `recall.across_projects`
     RecallAcrossProjects(bool),
+    /// `recall.on_prompt`
+    RecallOnPrompt(bool),
 }
 
 impl Base {
@@ -136,6 +146,7 @@ impl Base {
             Setting::RefreshMinutes(minutes) => {
                 (Some("history"), "refresh_minutes", Value::from(i64::from(minutes.unwrap_or(0))))
             }
+            Setting::RecallOnPrompt(on) => (Some("recall"), "on_prompt", Value::from(on)),
             Setting::ExcludedFolders(folders) => {
                 let names = folders
                     .iter()

@@ -23,6 +23,8 @@ pub struct RecordCard {
     pub status: Status,
     /// The user has not approved it. A model does not know that `contextual` means this.
     pub unreviewed: bool,
+    #[serde(skip)]
+    pub(crate) pinned: bool,
     pub attribution: Attribution,
     pub confidence: Confidence,
     pub harness: Option<String>,
@@ -122,6 +124,7 @@ impl Recall<'_> {
             statement: safe(&record.statement),
             status,
             unreviewed: record.status != Status::Approved,
+            pinned: record.pinned,
             attribution: record.attribution,
             confidence: record.confidence,
             harness: record.harness.clone(),

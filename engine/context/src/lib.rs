@@ -1,4 +1,4 @@
-//! A bounded, explained selection of records and past turns for one question.
+//! A bounded, explained selection of records and past turns: for one question, or for a session's start.
 //!
 //! Whatever is recalled is data: it carries its source and date, inside a fence that it cannot close.
 
@@ -6,6 +6,8 @@ mod budget;
 mod cards;
 mod inspect;
 mod leads;
+mod pack;
+mod prompt;
 mod recall;
 mod render;
 
@@ -20,6 +22,7 @@ use terret_memory::Memory;
 pub use budget::Budget;
 pub use cards::{RecordCard, SourceCard, TurnCard};
 pub use inspect::{Evidence, Inspection, REFERENCE_LIMIT};
+pub use pack::Pack;
 pub use recall::{Context, Coverage};
 
 /// Heads every answer. Some harnesses give the model only the structured form, so it is a field too.
@@ -53,6 +56,11 @@ pub struct Asker {
 }
 
 impl Asker {
+    /// The session with this `sessionRef`.
+    pub fn session(session_ref: String) -> Self {
+        Self { own_sessions: vec![session_ref], is_index_behind: false }
+    }
+
     /// Asks each harness whether this environment, or this MCP request's `_meta`, is one of its sessions'.
     pub fn identify(
         registry: &Registry,
@@ -98,7 +106,7 @@ impl<'a> Recall<'a> {
         history: &'a History,
         folder: &Path,
         asker: Asker,
-    ) -> Result<Self, ContextError> {
+    ) -> terret_base::Result<Self> {
         let place = Place::of(folder, host);
         let id = history.find_project(&place)?.map(|project| project.reference.id);
         Ok(Self {

@@ -122,7 +122,7 @@ impl Recall<'_> {
         Ok(context)
     }
 
-    fn scope<'a>(&'a self, project: Option<&'a str>) -> Scope<'a> {
+    pub(crate) fn scope<'a>(&'a self, project: Option<&'a str>) -> Scope<'a> {
         Scope {
             project,
             without_sessions: &self.asker.own_sessions,

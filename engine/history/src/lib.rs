@@ -31,6 +31,7 @@ pub use refresh::{FoundProject, LONG_RUN_BYTES, Patience, Refreshed, survey};
 pub use search::{Found, Hit, Scope, Word};
 pub use sessions::{Details, LookupError, Session, StoredTurn, Totals, TurnHead, session_ref};
 pub use stats::{Stats, Tally};
+pub use store::exclusions::is_excluded;
 
 /// An open archive.
 pub struct History {

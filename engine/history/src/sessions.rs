@@ -184,6 +184,13 @@ impl History {
         self.connection.all(&sql, [], read_session)
     }
 
+    /// The sessions of a project that were active since a time, the latest first.
+    pub fn sessions_since(&self, project: &str, since: Timestamp) -> Result<Vec<Session>> {
+        let sql =
+            format!("{SESSIONS} WHERE project = ? AND last_at >= ? AND turns > 0 ORDER BY last_at DESC, ref");
+        self.connection.all(&sql, (project, since.as_microsecond()), read_session)
+    }
+
     /// The session with exactly this `sessionRef`.
     pub fn session(&self, session_ref: &str) -> Result<Option<Session>> {
         self.connection.first(&format!("{SESSIONS} WHERE ref = ?"), [session_ref], read_session)

@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use rusqlite::Connection;
 use terret_base::database::{self, Durability, Query as _, json_column};
 use terret_base::{Base, Error, Result};
-use terret_model::{Delivery, Receipt, Record};
+use terret_model::{Delivery, Kind, Receipt, Record};
 use terret_text::{Analyzer, Query};
 
 use crate::{HubError, Store, Transaction};
@@ -37,6 +37,8 @@ const MIGRATIONS: &[&str] = &["
         UNIQUE (owner, sequence)
     ) STRICT;
     CREATE INDEX records_by_project ON records (project);
+    CREATE INDEX records_by_kind ON records (project, body ->> 'kind', body ->> 'status' = 'approved');
+    CREATE INDEX pinned_records ON records (project) WHERE body ->> 'pinned';
 
     -- What is left of an erased record, so that its going is a change like any other.
     CREATE TABLE erased_records (id TEXT PRIMARY KEY, owner TEXT NOT NULL, sequence INTEGER NOT NULL) STRICT;
@@ -67,6 +69,19 @@ impl SqliteStore {
     /// The records of one project, or of all, the last stored first.
     pub fn records(&self, project: Option<&str>) -> Result<Vec<Record>> {
         let sql = "SELECT body FROM records WHERE ?1 IS NULL OR project = ?1 ORDER BY number DESC";
+        self.connection.all(sql, [project], |row| json_column(row, 0))
+    }
+
+    /// Up to `limit` of a project's records of one kind: the approved first, and then the last stored.
+    pub fn of_kind(&self, project: &str, kind: Kind, limit: usize) -> Result<Vec<Record>> {
+        let sql = "SELECT body FROM records WHERE project = ? AND body ->> 'kind' = ?
+                   ORDER BY body ->> 'status' = 'approved' DESC, number DESC LIMIT ?";
+        self.connection.all(sql, (project, kind.as_str(), limit), |row| json_column(row, 0))
+    }
+
+    /// A project's pinned records, the last stored first.
+    pub fn pinned(&self, project: &str) -> Result<Vec<Record>> {
+        let sql = "SELECT body FROM records INDEXED BY pinned_records WHERE project = ? AND body ->> 'pinned' ORDER BY number DESC";
         self.connection.all(sql, [project], |row| json_column(row, 0))
     }
 

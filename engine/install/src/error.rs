@@ -16,6 +16,8 @@ pub enum InstallError {
     Unfit { path: PathBuf, reason: String },
     #[error("the name `{server}` is held by the base in `{}`", base.display())]
     NameTaken { server: String, base: PathBuf },
+    #[error("the hooks of the base in `{}` already act there, in {harness}", base.display())]
+    Overlap { base: PathBuf, harness: String },
     #[error("another program keeps changing `{}`", .0.display())]
     KeepsChanging(PathBuf),
     #[error("the harness does not release its lock `{}`", .0.display())]

@@ -18,7 +18,7 @@ use terret_core::Host;
 
 pub use error::{InstallError, Result};
 pub use plan::{Action, FileChange, Plan, Rewrite};
-pub use site::{Scope, Site, Wired};
+pub use site::{Reach, Scope, Site, Wired, guidance};
 
 use self::journal::Journal;
 

@@ -51,7 +51,7 @@ pub struct FileChange {
 pub struct Plan {
     /// The changes, in order.
     pub changes: Vec<FileChange>,
-    /// Files of terret's that the user has edited, and that are therefore left alone.
+    /// Files in which the user has edited terret's part, which is therefore left alone.
     pub kept: Vec<PathBuf>,
     pub(crate) files: BTreeMap<PathBuf, File>,
     pub(crate) lock_folders: BTreeSet<PathBuf>,
@@ -105,6 +105,13 @@ pub(crate) fn make(order: &Order, journal: Journal) -> Result<Plan> {
                 base: other.site.base.clone(),
             });
         }
+        let overlaps = |other: &&Site| {
+            let reaches = other.hooks.as_ref().zip(claim.site.hooks.as_ref());
+            other.base != claim.site.base && reaches.is_some_and(|(other, own)| other.overlaps(own))
+        };
+        if let Some(other) = plan.journal.claims.iter().map(|other| &other.site).find(overlaps) {
+            return Err(InstallError::Overlap { base: other.base.clone(), harness: other.harness.clone() });
+        }
         // Harnesses that share an entry each retire only their own fields.
         let is_earlier = |old: &&Claim| old.is_same_part(claim) && old.site.is_same_place(&claim.site);
         plan.edit(claim, Goal::Install(released.iter().find(is_earlier)))?;
@@ -114,8 +121,12 @@ pub(crate) fn make(order: &Order, journal: Journal) -> Result<Plan> {
     // Our parts can be recognised without the journal too. A file that never names the server has
     // none, and must not stop the run by being broken.
     let names_server = |claim: &Claim| {
+        let name = match claim.edit.change {
+            Change::Hooks(_) => &format!(" hook {} ", claim.site.harness),
+            _ => &claim.site.server,
+        };
         let text = target::read(&claim.file, &claim.edit.path);
-        text.is_ok_and(|text| text.is_some_and(|text| text.contains(&claim.site.server)))
+        text.is_ok_and(|text| text.is_some_and(|text| text.contains(name)))
     };
     for claim in released.into_iter().chain(order.unwire.iter().flat_map(claims).filter(names_server)) {
         if !plan.journal.claims.iter().any(|other| other.is_same_part(&claim)) {
@@ -142,8 +153,11 @@ impl Plan {
         let (path, change) = (&claim.edit.path, &claim.edit.change);
         let refused = |cause| InstallError::Edit { path: path.clone(), cause };
         self.lock_folders.extend(claim.edit.lock_folder.clone());
+        let old = self.file(claim)?.after.clone().unwrap_or_default();
+        if change.is_edited_by_user(&old) && !self.kept.contains(path) {
+            self.kept.push(path.clone());
+        }
         let file = self.file(claim)?;
-        let old = file.after.clone().unwrap_or_default();
         let traces = &mut file.facts.traces;
         let new = match goal {
             Goal::Install(None) => change.apply(&old, traces),
@@ -154,9 +168,6 @@ impl Plan {
         }
         .map_err(refused)?;
         if new == old {
-            if change.is_edited_by_user(&old) && !self.kept.contains(path) {
-                self.kept.push(path.clone());
-            }
             return Ok(());
         }
 
@@ -192,7 +203,8 @@ impl Plan {
             (Some(_), Some(known)) => known.clone(),
             (Some(text), None) => {
                 let is_own_document =
-                    matches!(claim.edit.change, Change::Document { .. }) && !text.is_empty();
+                    matches!(claim.edit.change, Change::Document { .. } | Change::Script { .. })
+                        && !text.is_empty();
                 FileFacts { created: is_own_document, ..FileFacts::default() }
             }
         };

@@ -1,10 +1,11 @@
 //! Where and how a base is wired.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use terret_base::{Base, Home};
-use terret_core::{Edit, Harness, Host, Installation, Wiring};
+use terret_core::{Edit, Harness, HookCommand, Host, Installation, Wiring};
 
 /// Which of a harness's configs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +23,28 @@ pub enum Scope {
         /// The entry has no `type`.
         bare: bool,
     },
+}
+
+/// Where a base's hooks act.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reach {
+    /// In every folder.
+    Everywhere,
+    /// In these physical folders, and below them.
+    Workspaces(BTreeSet<PathBuf>),
+}
+
+impl Reach {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        let (Self::Workspaces(own), Self::Workspaces(other)) = (self, other) else { return true };
+        own.iter().any(|a| other.iter().any(|b| a.starts_with(b) || b.starts_with(a)))
+    }
+}
+
+/// The guidance for the server with this name.
+pub fn guidance(server: &str) -> String {
+    include_str!("guidance.md").replace("{server}", server)
 }
 
 /// One base in one config of one harness.
@@ -43,6 +66,8 @@ pub struct Site {
     pub program: String,
     /// The server offers only the tools that change nothing.
     pub read_only: bool,
+    /// Where its hooks act, if it has any.
+    pub hooks: Option<Reach>,
 }
 
 /// A site with its edits.
@@ -66,6 +91,7 @@ impl Site {
             scope,
             program: program.to_owned(),
             read_only: false,
+            hooks: None,
         }
     }
 
@@ -92,12 +118,29 @@ impl Site {
         wiring.signature = vec!["mcp".into(), "--base".into(), self.base.to_string_lossy().into()];
         wiring.args =
             wiring.signature.iter().cloned().chain(self.read_only.then(|| "--read-only".into())).collect();
-        wiring.guidance = include_str!("guidance.md").replace("{server}", name);
+        wiring.guidance = guidance(name);
         // Some harnesses show the model only a skill's name, so the name says when to use it.
         wiring.skill_name = format!("{}-recall-past-work", skill_prefix(name));
         wiring.skill =
             include_str!("skill.md").replace("{server}", name).replace("{skill}", &wiring.skill_name);
         wiring
+    }
+
+    /// The command of its hooks, if it has any. Only the user's own config takes them.
+    pub fn hook_command(&self) -> Option<HookCommand> {
+        let mut command = HookCommand::default();
+        if let Reach::Workspaces(folders) = self.hooks.as_ref().filter(|_| self.scope == Scope::User)? {
+            command.workspaces = folders.iter().map(|folder| folder.to_string_lossy().into()).collect();
+        }
+        (command.name, command.program) = (self.server.clone(), self.program.clone());
+        (command.harness, command.base) = (self.harness.clone(), self.base.to_string_lossy().into());
+        Some(command)
+    }
+
+    /// The edits of its hooks.
+    pub fn hook_edits(&self, host: &Host, harness: &dyn Harness) -> Vec<Edit> {
+        let hooks = harness.hooks().zip(self.hook_command());
+        hooks.map(|(codec, command)| codec.edits(host, &self.installation, &command)).unwrap_or_default()
     }
 
     /// Asks the adapter for the edits, as things stand now.
@@ -107,7 +150,7 @@ impl Site {
             Scope::Project(folder) => config.project_edits(folder, installation, &wiring),
             Scope::User | Scope::File { .. } => config.edits(host, installation, &wiring),
         });
-        Wired { edits: edits.unwrap_or_default(), site: self }
+        Wired { edits: [edits.unwrap_or_default(), self.hook_edits(host, harness)].concat(), site: self }
     }
 }
 

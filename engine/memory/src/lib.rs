@@ -2,6 +2,7 @@
 
 mod add;
 mod find;
+mod standing;
 
 use terret_base::{Base, Result};
 use terret_hub::{Hub, SqliteStore};

@@ -1,6 +1,7 @@
 //! `doctor`: what was seen to work, and a remedy for what was not.
 
 mod handshake;
+mod hooks;
 mod leftovers;
 mod store;
 mod wiring;
@@ -44,6 +45,7 @@ pub(super) fn examine(app: &App) -> Examination {
     let checks: &[(&str, Check)] = &[
         ("wiring", leftovers::check),
         ("wiring", wiring::check),
+        ("hooks", hooks::check),
         ("store", store::check),
         ("timer", timer),
         ("adapter", adapters),

@@ -80,6 +80,7 @@ fn capabilities(app: &App, home: &Home) -> Vec<&'static str> {
         ("sessions", home.harness.sessions().is_some()),
         ("prepare", home.harness.preparer().is_some()),
         ("mcp", writes(Part::Entry)),
+        ("hooks", home.harness.hooks().is_some()),
         ("guidance", writes(Part::Guidance)),
         ("skill", writes(Part::Skill)),
         ("project", !wired(Scope::Project(app.host.cwd().to_owned())).edits.is_empty()),

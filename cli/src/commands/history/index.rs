@@ -1,12 +1,22 @@
+use std::time::Duration;
+
 use serde_json::json;
+use terret_base::Base;
+use terret_core::Host;
 use terret_history::{History, Patience};
 
 use crate::app::App;
 use crate::error::Result;
 use crate::output::{count, notice};
 
-/// With this set, the MCP server starts no refresh of its own.
+/// With this set, neither the MCP server nor a hook starts a refresh of its own.
 pub(crate) const NO_REFRESH: &str = "TERRET_NO_BACKGROUND_REFRESH";
+
+/// A turn's last hook runs before the harness has written the end of that turn.
+const WRITING_TIME: Duration = Duration::from_millis(1_500);
+
+/// A refresh that is under way may have passed the transcript already, so it is waited for.
+const PATIENCE_AFTER_TURN: Duration = Duration::from_secs(20);
 
 /// How many skipped files are named one by one.
 pub(super) const WARNINGS: usize = 10;
@@ -45,25 +55,29 @@ pub(crate) fn index(app: &App) -> Result<History> {
 
 /// Harnesses delete old transcripts, so each start of the server saves them, even if it is never called.
 pub(crate) fn start_refresh(app: &App) {
+    start_refresh_of(&app.base, &app.host, &[]);
+}
+
+pub(crate) fn start_refresh_of(base: &Base, host: &Host, flags: &[&str]) {
     // An entry that a removed base left behind must not bring that base back.
-    if app.host.variable(NO_REFRESH).is_none()
-        && (app.base.exists() || (app.base.is_default() && app.base.create().is_ok()))
+    if host.variable(NO_REFRESH).is_none() && (base.exists() || (base.is_default() && base.create().is_ok()))
     {
-        let args = ["history".as_ref(), "refresh".as_ref(), "--base".as_ref(), app.base.path().as_os_str()];
+        let mut args =
+            vec!["history".as_ref(), "refresh".as_ref(), "--base".as_ref(), base.path().as_os_str()];
+        args.extend(flags.iter().map(std::ffi::OsStr::new));
         // The first call refreshes too, and says what is wrong.
-        let _ = crate::process::detach(&args, app.host.home());
+        let _ = crate::process::detach(&args, host.home());
     }
 }
 
 /// It reads the homes that the base remembers, since this is not the user's shell.
-pub(super) fn refresh(app: &App) -> Result {
+pub(super) fn refresh(app: &App, is_after_turn: bool) -> Result {
+    let (delay, patience) =
+        if is_after_turn { (WRITING_TIME, PATIENCE_AFTER_TURN) } else { Default::default() };
+    std::thread::sleep(delay);
     if app.base.exists() {
         let homes = app.base.homes(&app.registry, &app.host)?;
-        History::open(&app.base, &app.host)?.refresh(
-            &homes,
-            Patience::UpTo(std::time::Duration::ZERO),
-            &|_, _| {},
-        )?;
+        History::open(&app.base, &app.host)?.refresh(&homes, Patience::UpTo(patience), &|_, _| {})?;
     }
     Ok(())
 }

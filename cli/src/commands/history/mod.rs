@@ -12,7 +12,7 @@ mod transfer;
 
 use std::path::PathBuf;
 
-pub(super) use self::index::{NO_REFRESH, index, start_refresh};
+pub(super) use self::index::{NO_REFRESH, index, start_refresh, start_refresh_of};
 use super::filters::Filters;
 use crate::app::App;
 use crate::error::Result;
@@ -46,9 +46,13 @@ pub(crate) enum Command {
     },
     /// Erase a session and its records for good, and keep it out
     Forget(forget::Args),
-    /// What the MCP server starts
+    /// What the MCP server and the hooks start
     #[command(hide = true)]
-    Refresh,
+    Refresh {
+        /// First give the harness time to write the turn that has just ended
+        #[arg(long)]
+        after_turn: bool,
+    },
 }
 
 pub(crate) fn run(app: &App, command: &Command) -> Result {
@@ -68,6 +72,6 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         Command::Export(filters) => transfer::export(app, filters),
         Command::Import { file } => transfer::import(app, file),
         Command::Forget(args) => forget::run(app, args),
-        Command::Refresh => index::refresh(app),
+        Command::Refresh { after_turn } => index::refresh(app, *after_turn),
     }
 }

@@ -1,5 +1,6 @@
 //! `install` and `uninstall`.
 
+mod hooks;
 mod report;
 pub(crate) mod sites;
 
@@ -9,8 +10,9 @@ use terret_base::Home;
 use terret_base::files::physical;
 use terret_core::edit::Change;
 use terret_core::{Harness, Launcher};
-use terret_install::{Order, Plan, Scope, Site, Wired};
+use terret_install::{Order, Plan, Reach, Scope, Site, Wired};
 
+pub(super) use self::hooks::HookFlags;
 pub(super) use self::report::{Tense, next_steps, print_plan};
 use self::sites::Target;
 use crate::app::{App, block_on};
@@ -22,7 +24,7 @@ const ANY_FILE: &str = "`terret install --target NAME=FILE` wires any `mcpServer
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  terret install --all --dry-run\n  terret install --target quill=~/.quill/mcp.json"
+    after_help = "Examples:\n  terret install --all --dry-run\n  terret install --all --workspace ~/src\n  terret install --target quill=~/.quill/mcp.json"
 )]
 pub(crate) struct InstallArgs {
     #[command(flatten)]
@@ -39,6 +41,9 @@ pub(crate) struct InstallArgs {
     /// Offer every tool again
     #[arg(long, conflicts_with = "read_only")]
     read_write: bool,
+
+    #[command(flatten)]
+    hooks: HookFlags,
 }
 
 #[derive(clap::Args)]
@@ -102,7 +107,8 @@ pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
         }
         chosen.iter_mut().for_each(|site| site.program.clone_from(&program));
     }
-    let mut order = order(app, chosen, (args.read_only || args.read_write).then_some(args.read_only))?;
+    let mut order =
+        order(app, chosen, (args.read_only || args.read_write).then_some(args.read_only), &args.hooks)?;
     for Wired { site, .. } in order.wire.extract_if(.., |wired| wired.edits.is_empty()) {
         let kind = if selection.project { "project config" } else { "config" };
         let message = format!("terret knows no {kind} of {}", app.harness_name(&site.harness));
@@ -162,7 +168,9 @@ pub(crate) fn uninstall(app: &App, selection: &Selection) -> Result {
             }
         });
     let (mut unwire, left): (Vec<Wired>, Vec<Wired>) = named.cloned().partition(in_scope);
-    let chosen = selection.sites(app, &homes, &sites::program(app, None)?)?;
+    let mut chosen = selection.sites(app, &homes, &sites::program(app, None)?)?;
+    // Hooks that are in no record are found too, whatever their workspaces.
+    chosen.iter_mut().for_each(|site| site.hooks = Some(Reach::Everywhere));
     unwire.extend(chosen.into_iter().filter_map(|site| sites::with_edits(app, site)));
     let order = Order { wire: Vec::new(), unwire };
     if selection.dry_run || selection.check {
@@ -189,15 +197,21 @@ pub(super) fn detected(app: &App) -> Vec<Home<'_>> {
     app.located_homes().into_iter().filter(Home::is_detected).collect()
 }
 
-/// The order to wire these sites. Unless `read_only` is given, each stays as it was.
-pub(super) fn order(app: &App, chosen: Vec<Site>, read_only: Option<bool>) -> Result<Order> {
+/// The order to wire these sites. Where `read_only` and `hooks` say nothing, each stays as it was.
+pub(super) fn order(
+    app: &App,
+    chosen: Vec<Site>,
+    read_only: Option<bool>,
+    hooks: &HookFlags,
+) -> Result<Order> {
     let (recorded, mut order) = (sites::recorded(app)?, Order::default());
     let (progress, total) = (Progress::steps("Asking each harness what it accepts"), chosen.len() as u64);
     for (done, mut site) in (0..).zip(chosen) {
         progress.set(done, total);
         progress.say(app.harness_name(&site.harness));
-        let was_read_only = recorded.iter().any(|old| old.site.is_same_place(&site) && old.site.read_only);
-        site.read_only = read_only.unwrap_or(was_read_only);
+        let old = recorded.iter().map(|old| &old.site).find(|old| old.is_same_place(&site));
+        site.read_only = read_only.unwrap_or(old.is_some_and(|old| old.read_only));
+        site.hooks = hooks.reach(app, &site, old.and_then(|old| old.hooks.clone()))?;
         order.wire.retain(|wired| !wired.site.is_same_place(&site));
         let wired = sites::probed(app, site)?;
         order.wire.extend(
@@ -238,5 +252,9 @@ pub(super) fn wire(app: &App, homes: &[Home], order: &Order) -> Result {
     let plan = order.apply(&app.host)?;
     app.base.remember_homes(&app.host, homes)?;
     print_plan(app, &plan, Tense::Done)?;
+    if hooks::announce(app, order, &plan) {
+        // A hook reads no transcript, so the first start needs history to be there.
+        super::history::start_refresh(app);
+    }
     crate::timer::follow(app, &app.base, order.wire.first().map(|wired| wired.site.program.as_str()))
 }

@@ -70,7 +70,7 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
     heading(app, "Wiring")?;
     let program = install::sites::program(app, None)?;
     let sites = homes.iter().map(|home| Site::new(&app.base, home, Scope::User, &program));
-    let mut order = install::order(app, sites.collect(), None)?;
+    let mut order = install::order(app, sites.collect(), None, &install::HookFlags::default())?;
     let is_whole = leave_out_refused(app, &mut order);
     let plan = order.plan(&app.host)?;
     let wires = match &prompter {

@@ -12,6 +12,11 @@ use super::erase;
 use crate::schema::{fact, set_fact};
 use crate::{History, Place, Session};
 
+/// Whether a folder is in one of those that the settings exclude.
+pub fn is_excluded(folder: &Path, excluded: &[PathBuf], host: &Host) -> bool {
+    !excluded.is_empty() && Exclusions::new(excluded, host).rule_at(&Place::of(folder, host)).is_some()
+}
+
 pub(crate) struct Exclusions<'a> {
     host: &'a Host,
     /// Each entry of the setting: a hash that names it as a rule, and its place.

@@ -1,0 +1,50 @@
+use jiff::{SignedDuration, Timestamp};
+use terret_base::Result;
+use terret_model::{Kind, Record, Stage, Status};
+
+use crate::Memory;
+
+/// More of one kind than any start pack has room for.
+const PER_KIND: usize = 24;
+
+/// Nobody reports that an old failure has gone away.
+const FAILURE_AGE: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+impl Memory {
+    /// What holds in a project whatever is asked, the most needed first: its pinned records, and then
+    /// its constraints, decisions and open failures in turn, so that no kind crowds out another.
+    pub fn standing(&self, project: &str, now: Timestamp) -> Result<Vec<Record>> {
+        let (store, when) =
+            (self.hub.store(), |record: &Record| record.occurred_at.unwrap_or(record.stored_at));
+        let of_kind = |kind| -> Result<Vec<Record>> {
+            let mut records = store.of_kind(project, kind, PER_KIND)?;
+            records.retain(|record| record.status.is_recalled() && !record.pinned);
+            records
+                .sort_by_key(|record| std::cmp::Reverse((record.status == Status::Approved, when(record))));
+            Ok(records)
+        };
+        let mut failures = of_kind(Kind::Failure)?;
+        failures.retain(|failure| now.duration_since(when(failure)) < FAILURE_AGE);
+        let outcomes = if failures.is_empty() { Vec::new() } else { of_kind(Kind::Outcome)? };
+        let is_closed = |failure: &Record| {
+            let ends_it = |later: &Record| {
+                let episodes = later.episode.as_ref().zip(failure.episode.as_ref());
+                when(later) >= when(failure)
+                    && episodes.is_some_and(|(end, own)| {
+                        end.title == own.title && matches!(end.stage, Stage::Done | Stage::Dropped)
+                    })
+            };
+            outcomes.iter().chain([failure]).any(ends_it)
+        };
+        failures.retain(|failure| !is_closed(failure));
+
+        let mut ranked: Vec<(usize, Record)> =
+            [of_kind(Kind::Constraint)?, of_kind(Kind::Decision)?, failures]
+                .into_iter()
+                .flat_map(|records| records.into_iter().enumerate())
+                .collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        let pinned = store.pinned(project)?.into_iter().filter(|record| record.status.is_recalled());
+        Ok(pinned.chain(ranked.into_iter().map(|(_, record)| record)).collect())
+    }
+}
