@@ -192,7 +192,13 @@ fn remove(app: &App, base: &Base, is_approved: bool, is_dry_run: bool) -> Result
     let (order, out) = (Order { wire: Vec::new(), unwire: wiring_of(app, base)? }, &app.out);
     let (preview, contents) = (order.plan(&app.host)?, base.contents());
     // A base that is too damaged to tell must still be removable.
-    let timer = timer::of(app, base).ok().flatten();
+    let timer = timer::of(app, base).unwrap_or_else(|_| {
+        notice(
+            "warning",
+            "the base cannot tell whether it has a timer; if so, delete that in your scheduler",
+        );
+        None
+    });
     let report = |is_removed: bool| {
         let mut report = identity(base);
         report["files"] =

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use serde_json::json;
-use terret_fixtures::{CodexSession, StandIn, TestHome};
+use terret_base::UserFolders;
+use terret_external::TrustStore;
+use terret_fixtures::{CodexSession, StandIn, TestHome, request_for};
 
 use crate::{each, export, grant, home, items, outline, records, sync, text};
 
@@ -86,6 +88,25 @@ sed "s/987654321/1/; s/LOCATOR/$locator/" ~/answer.json"#;
     assert_eq!(sync(&home), "exit 0, accepted 1");
     assert_eq!(records(&home)[0]["statement"], "Orders are stored in Postgres.");
     assert!(!home.read("environment").contains("OTHER_KEY"));
+}
+
+#[test]
+fn a_program_is_told_the_chosen_model_and_can_say_when_a_quota_lifts() {
+    let blocked =
+        json!({ "obstacle": "quota", "cause": "c", "remedy": "r", "lifts_at": "2030-01-02T03:04:05Z" });
+    let home = with_script(&format!(
+        r#"case $request in *'"model":"small-1"'*) echo '{}' ;; *) {DONE} ;; esac"#,
+        json!({ "type": "done", "blocked": blocked })
+    ));
+    home.write(
+        "declaration",
+        DECLARATION.replace(r#""read""#, r#""prepare":{"variables":[]},"read""#) + "\n",
+    );
+    home.json(&["harness", "trust", "pen"]);
+    let host = home.host();
+    let (_, pen) = TrustStore::new(&host, UserFolders::of(&host).trust).all().remove(0);
+    let refusal = home.prepare(&pen.unwrap(), &request_for(Some("small-1"))).unwrap_err();
+    assert_eq!(refusal.lifts_at().unwrap().to_string(), blocked["lifts_at"]);
 }
 
 #[test]

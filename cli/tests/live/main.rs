@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod canaries;
+mod choices;
 mod drivers;
 mod every_harness;
 mod gemini;

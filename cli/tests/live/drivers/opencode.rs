@@ -73,7 +73,7 @@ pub(crate) fn configure(world: &World, settings: Value) {
             "npm": "@ai-sdk/openai-compatible",
             "env": ["STUB_API_KEY"],
             "options": { "baseURL": format!("{}/v1", world.model.url()) },
-            "models": { "m1": {} },
+            "models": { "m1": {}, "small-1": {} },
         } },
         "plugins": local,
     });
