@@ -39,7 +39,6 @@ mod installation;
 pub mod jsonl;
 pub mod native_id;
 mod prepare;
-mod quota;
 mod runner;
 mod samples;
 mod session;
