@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use crate::digest;
+use crate::{digest, long_strings};
 
 /// A longer line is skipped without being held in memory.
 const LINE_LIMIT: u64 = 256 << 20;
@@ -29,7 +29,8 @@ pub struct Line<'a> {
     /// Where it starts.
     pub offset: u64,
     /// Its text, with bad bytes and lone surrogates replaced. Empty when it was over the limit of
-    /// 256 MiB, so that it fails to parse like any other bad line.
+    /// 256 MiB, so that it fails to parse like any other bad line. Of a string over 10 MiB, it has
+    /// the first 8 and the last 1.
     pub text: Cow<'a, str>,
 }
 
@@ -72,6 +73,7 @@ impl<'a> Lines<'a> {
                 return Ok(Some(Line { offset, text: Cow::Borrowed("") }));
             }
             if !self.buffer.iter().all(u8::is_ascii_whitespace) {
+                long_strings::shorten(&mut self.buffer);
                 return Ok(Some(Line { offset, text: repaired(&self.buffer) }));
             }
         }

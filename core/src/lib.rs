@@ -37,6 +37,7 @@ mod hook;
 mod host;
 mod installation;
 pub mod jsonl;
+mod long_strings;
 pub mod native_id;
 mod prepare;
 mod runner;
