@@ -1,139 +1,167 @@
-//! Where a secret may stand.
+//! Places where a secret stands with no name before it.
 
-use crate::judge::{
-    is_assigned_secret, is_description, is_placeholder, is_quoted, is_spoken_secret, looks_random,
-};
+use crate::judge::{is_generated, is_odd, is_placeholder, is_strong};
 
 pub(crate) struct Rule {
     /// The pattern is tried only on text that holds one of these, in any letter case.
     pub(crate) keywords: &'static [&'static str],
     /// Its last group that matched is the candidate, or else the whole match.
     pub(crate) pattern: &'static str,
-    /// Judges the candidate, given the part of the match before it.
-    pub(crate) is_secret: fn(before: &str, candidate: &str) -> bool,
+    pub(crate) is_secret: fn(candidate: &str) -> bool,
 }
 
-pub(crate) const RULES: [Rule; 13] = [
+/// A shell's word, with or without quotes.
+macro_rules! argument {
+    () => {
+        r#"(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`-][^\s"'`]*))"#
+    };
+}
+
+fn is_given(value: &str) -> bool {
+    !is_placeholder(value)
+}
+
+pub(crate) const RULES: [Rule; 19] = [
     Rule {
         keywords: &["private key"],
-        // Without an end line, the block runs as far as its base64 does.
-        pattern: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-[^-])*-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+)",
-        is_secret: |_, _| true,
-    },
-    Rule {
-        keywords: &[
-            "sk-",
-            "k_live_",
-            "k_test_",
-            "whsec_",
-            "ghp_",
-            "gho_",
-            "ghu_",
-            "ghs_",
-            "ghr_",
-            "github_pat_",
-            "glpat-",
-            "xox",
-            "xapp-",
-            "aiza",
-            "ya29.",
-            "gocspx-",
-            "npm_",
-            "pypi-",
-            "hf_",
-            "gsk_",
-            "xai-",
-            "dop_v1_",
-            "shpat_",
-            "sg.",
-        ],
-        pattern: r"(?-u:\b)(?:(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|AIza|ya29\.|GOCSPX-|pypi-|dop_v1_|shpat_)[A-Za-z0-9_-]{16,}|(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}|SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,})",
-        // `sk-learn-compatible-estimator` is a name.
-        is_secret: |_, key| {
-            key.split('-').any(|part| part.len() >= 16) || key.contains(|c: char| c.is_ascii_digit())
+        // Without one of its two marks, the block runs as far as its base64 does.
+        pattern: concat!(
+            r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-[^-])*-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----",
+            r"|(?:\s*[A-Za-z-]+: [^\n]*)*(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+)",
+            r"|(?:[A-Za-z0-9+/=]{16,}(?:\s|\\[nr])+)+(?:[A-Za-z0-9+/=]+(?:\s|\\[nr])+)?-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----",
+        ),
+        is_secret: |block| {
+            block.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| is_generated(word) || is_odd(word))
         },
     },
     Rule {
-        keywords: &["akia", "asia"],
-        pattern: r"(?-u:\b)A[KS]IA[A-Z0-9]{16}(?-u:\b)",
-        is_secret: |_, _| true,
-    },
-    Rule {
-        keywords: &["eyj"],
-        pattern: r"(?-u:\b)eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
-        is_secret: |_, _| true,
+        keywords: &["private-lines"],
+        pattern: r"Private-Lines: [0-9]+\s+([A-Za-z0-9+/=]{16,}(?:\s+[A-Za-z0-9+/=]{8,})*)",
+        is_secret: |_| true,
     },
     Rule {
         keywords: &["://"],
-        pattern: r#"://[^\s:/"'`]*:([^\s"'`,]+)@|hooks\.slack\.com/services/([A-Za-z0-9/]{20,})"#,
+        pattern: r#"://(?:[^\s:/"'`]*:([^\s"'`,]+)|([A-Za-z0-9_-]{20,}))@"#,
         // In `https://host:8080/a@b` the colon starts a port.
-        is_secret: |_, password| {
-            !is_placeholder(password)
+        is_secret: |password| {
+            is_given(password)
                 && password.split_once('/').is_none_or(|(port, _)| port.parse::<u16>().is_err())
         },
     },
     Rule {
-        keywords: &["bearer", "authorization"],
-        pattern: r#"(?i-u:\bbearer|\bauthorization["']?\s*[:=]\s*["']?(?:basic|token))[ \t]+([A-Za-z0-9._~+/-]{8,}=*)"#,
-        is_secret: |before, token| looks_random(token) || before.to_lowercase().starts_with("authorization"),
+        keywords: &["@tcp(", "oracle:", "sqlplus", ":5432:"],
+        pattern: r#":([^\s:"'`]+)@tcp\(|(?:oracle:[a-z]+:|sqlplus )[A-Za-z0-9_]+/([^\s"'`@]+)|:5432:[^\s:]+:[^\s:]+:([^\s"'`]+)"#,
+        is_secret: is_given,
     },
     Rule {
-        keywords: &["pass", "pw", "secret", "token", "key", "credential"],
-        pattern: concat!(
-            r"(?i-u:[a-z0-9_-]*(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|credentials?))",
-            r#"(?:\\?["'`]\]?|\*\*|: ?&?[Ss]tr(?:ing)?)?[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*"#,
-            r#"(?:\\?"([^"\n]*[^"\n\\])\\?"|'([^'\n]+)'|`([^`\n]+)`|([A-Za-z]+)[ \t]*(?mR:$)|([^\s"'`=:][^\s"'`]*?)(?:[,;.)}\\]*(?:[\s"'`]|$)|&[A-Za-z_]+=))"#,
-        ),
-        is_secret: is_assigned_secret,
+        keywords: &["authorization"],
+        pattern: r#"(?i-u:authorization\\?["']?[ \t]*[:=,][ \t]*\\?["']?[a-z][a-z-]{2,20})[ \t]+([A-Za-z0-9._~+/:|-]{8,}=*)"#,
+        is_secret: |token| is_odd(token),
     },
     Rule {
-        keywords: &["--pass", "--token", "--secret", "-key", "-secret", "-token"],
-        pattern: r#"--(?:password|passwd|pass|(?:access-|auth-|api-)?token|(?:client-)?secret|api-key)[ \t]+(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`-][^\s"'`]*))"#,
-        is_secret: |before, value| !is_placeholder(value) && (is_quoted(before) || looks_random(value)),
-    },
-    Rule {
-        keywords: &["curl", "mysql", "mariadb", "sshpass", "login", "redis-cli"],
-        pattern: r#"(?:curl[^\n|;&]*? (?:-u|--user) ?["']?[^\s:"']+:|(?:mysql|mariadb)[^\n|;&]*? -p["']?|(?:sshpass|(?:docker|podman|az|registry) login[^\n|;&]*?) -p ["']?|sshpass -p|redis-cli[^\n|;&]*? -a ["']?)([^\s"'`]+)"#,
-        is_secret: |_, value| !is_placeholder(value),
-    },
-    Rule {
-        keywords: &["password", "passphrase", "secret", "token", "key", "identified"],
-        pattern: concat!(
-            r"(?i-u:\b(?:identified by|password|passphrase|secret|(?:design )?token|(?:api|access|secret|license) key)",
-            r"(?:(?: (?:for|of|to|on)(?: [a-z0-9.-]+){1,3}?)? (?:is now|is|was|to))?(?::?[ \t]+|:?[ \t]*\r?\n\s*))",
-            r#"(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`]*[^\s"'`,;.):]))"#,
-        ),
-        is_secret: |before, value| {
-            is_spoken_secret(before, value) && (is_quoted(before) || looks_random(value))
+        keywords: &["cookie:", "-cookie "],
+        pattern: r#"(?i-u:\bcookie)(?:: ?| ["']?)([A-Za-z0-9_.-]+=[^\n"'`]{8,})"#,
+        is_secret: |cookies| {
+            cookies.split([';', '=']).any(|value| is_odd(value.trim()) || is_generated(value))
         },
     },
     Rule {
-        keywords: &["password", "passphrase"],
-        pattern: concat!(
-            r"(?i-u:\bpass(?:word|phrase)(?: (?:for|of|to|on)(?: [a-z0-9.-]+){1,3})? (?:is now|is|was):? )",
-            r#"(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`]*[0-9][^\s"'`]*[^\s"'`,;.)])|([A-Za-z0-9]+)[.,;]?[ \t]*(?mR:$))"#,
-        ),
-        is_secret: |before, value| is_spoken_secret(before, value) && !is_description(value),
+        keywords: &["curl"],
+        pattern: r#"curl(?:[^\n|;&]|\\\n)*? (?:-u|--user) ?["']?(?:[^\s:"']+:([^\s"'`]+))"#,
+        is_secret: is_given,
     },
     Rule {
-        keywords: &["password", "secret", "token", "_key", "apikey"],
-        // A name and its value, set apart by something other than an equals sign.
-        pattern: concat!(
-            r"(?i-u:(?:_password|<password|[_<]secret|[_<]token|(?:api|access|secret|private)_?key)",
-            r#"(?:>|["'], ?["']|["']?\s+value: ["']?|[ \t]+(?:--body |-b )?["']?))([^\s"'`<,;)]+)"#,
-        ),
-        is_secret: |_, value| {
-            let has_digit = value.contains(|c: char| c.is_ascii_digit());
-            value.len() >= 8
-                && has_digit
-                && looks_random(value)
-                && !is_placeholder(value)
-                && !value.contains(['=', '('])
+        keywords: &["mysql", "mariadb"],
+        pattern: concat!(r"(?:mysql|mariadb)[^\n|;&]*? -p", argument!()),
+        // `docker run --name mysql -p3306:3306`
+        is_secret: |value| {
+            is_given(value) && value.split_once(':').is_none_or(|(port, _)| port.parse::<u16>().is_err())
         },
     },
     Rule {
-        keywords: &["cookie:"],
-        pattern: r#"(?i-u:\bcookie): ?([A-Za-z0-9_.-]+=[^\n"'`]{8,})"#,
-        is_secret: |_, cookies| looks_random(cookies),
+        keywords: &["sshpass", " login ", "redis-cli", "sqlcmd", "mongo", "ldap", "mosquitto_", "htpasswd"],
+        pattern: concat!(
+            r"(?:sshpass -p ?|(?:(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore|export|import)? )[^\n|;&]*? -p ",
+            r"|redis-cli[^\n|;&]*? -a |(?:sqlcmd|mosquitto_[ps]ub)[^\n|;&]*? -P |ldap[a-z]+ [^\n|;&]*?-w ",
+            r"|htpasswd -[a-zA-Z]*b[a-zA-Z]* [^\s]+ [^\s]+ )",
+            argument!(),
+        ),
+        is_secret: is_given,
+    },
+    Rule {
+        keywords: &[
+            "zip ",
+            "7z",
+            "rar ",
+            "keygen",
+            "keychain",
+            "smbclient",
+            "lftp",
+            "net user",
+            "add_user",
+            "alias set",
+        ],
+        pattern: concat!(
+            r"(?:zip [^\n|;&]*?-P |(?-u:\b)(?:7za?|unrar|rar) [^\n|;&]*?-p|ssh-keygen [^\n|;&]*?-[NP] |-keychain -p ",
+            r#"|smbclient [^\n|;&]*?-U ["']?[^\s%]+%|lftp [^\n|;&]*?-u ["']?[^\s,]+,"#,
+            r"|(?-u:\b)net user [^\s]+ |rabbitmqctl add_user [^\s]+ |mc alias set(?: [^\s]+){3} )",
+            argument!(),
+        ),
+        is_secret: is_given,
+    },
+    Rule {
+        keywords: &[" -p "],
+        // After a user's name, in any program.
+        pattern: concat!(r" -(?:u|-user|-username) [^\s]+ -p ", argument!()),
+        is_secret: |value| is_odd(value) && !value.contains(':'),
+    },
+    Rule {
+        keywords: &["sudo -s", "chpasswd", "-stdin", "--with-token"],
+        pattern: concat!(
+            r"(?:echo(?: -n)?|printf) ",
+            argument!(),
+            r" ?\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|;&]*(?:--password-stdin|--with-token))",
+        ),
+        is_secret: |value| is_given(value.rsplit(':').next().unwrap_or(value)),
+    },
+    Rule {
+        keywords: &["identified ", "securestring"],
+        pattern: r#"(?i-u:identified (?:with [a-z0-9_]+ )?by|to-securestring(?: -string)?) (?:"([^"\n]+)"|'([^'\n]+)')"#,
+        is_secret: is_given,
+    },
+    Rule {
+        keywords: &["auth=(", "auth(", "login(", "credential(", "credentials("],
+        pattern: r#"(?i-u:auth=?|login|credentials?)\([^\n,()]+, ?(?:"([^"\n]+)"|'([^'\n]+)')"#,
+        is_secret: is_odd,
+    },
+    Rule {
+        keywords: &["connect(", "connection(", "mysqli(", "pdo(", ".begin(", ".sign(", ".verify(", "user("],
+        // A later argument that has a digit or a sign in it.
+        pattern: r#"(?i-u:connect|connection|mysqli|pdo|\.begin|\.sign|\.verify|user)\([^\n()]+?, ?["']([^\s"']*[0-9!#$%&*][^\s"']*)["']"#,
+        is_secret: |value| {
+            is_strong(value) || (value.len() >= 8 && is_odd(value) && !value.contains(['.', ':', '/', '=']))
+        },
+    },
+    Rule {
+        keywords: &[" / "],
+        // An account's address and its password.
+        pattern: r"@[A-Za-z0-9.-]+\.[a-z]{2,}`? / `?([^\s`]*[^\s`,.;)])",
+        is_secret: is_odd,
+    },
+    Rule {
+        keywords: &["credentials ", "credentials:", "creds", "login:", "login is", "in with ", "in as "],
+        // A user's name and a password, in that order.
+        pattern: r"(?i-u:credentials|creds|login|(?:log|sign) ?in)(?: are| is| with| as)?:? [A-Za-z0-9@._`-]+(?: ?/ ?|:| and )`?([^\s`]*[^\s`,.;)])",
+        is_secret: is_odd,
+    },
+    Rule {
+        keywords: &["as the pass", "as my pass", "as pass", "is the pass", "is my pass", "for the pass"],
+        pattern: r#"([^\s"'`]+)["'`]? (?:as|is|for) (?:the |my )?pass(?:word|phrase)"#,
+        is_secret: is_odd,
+    },
+    Rule {
+        keywords: &["pin is", "pin:", "pin code"],
+        pattern: r"(?-u:\b(?:(?i:pin(?: code)? is:?|pin code:)|PIN:)) ([0-9]{4,8})(?-u:\b)",
+        is_secret: |_| true,
     },
 ];

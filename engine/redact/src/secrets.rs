@@ -2,13 +2,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::Regex;
 
-use crate::judge::is_secret_answer;
-use crate::rules::RULES;
+use crate::rules::{RULES, Rule};
+use crate::{MASK, named, names, shapes};
 
-const MASK: &str = "[redacted]";
+/// How far beyond a cut the text is read, to know a secret that begins before it.
+const BEYOND_CUT: usize = 64 << 10;
+
+const SHORT_TEXT: usize = 256;
 
 /// A longer value is not searched a second time, which keeps the scan linear.
 const RESCAN_LIMIT: usize = 512;
@@ -16,47 +19,77 @@ const RESCAN_LIMIT: usize = 512;
 /// Most text holds no keyword, and a short run needs few rules, so each is compiled on first use.
 struct Scanner {
     keywords: AhoCorasick,
-    rule_of_keyword: Vec<usize>,
+    /// `None` for a part of a name.
+    rule_of_keyword: Vec<Option<usize>>,
     patterns: Vec<OnceLock<Regex>>,
 }
 
-static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
-    let pairs = RULES
+/// Each keyword, with its rule.
+fn keywords() -> impl Iterator<Item = (&'static str, Option<usize>)> {
+    let of_rules = RULES
         .iter()
         .enumerate()
-        .flat_map(|(index, rule)| rule.keywords.iter().map(move |word| (*word, index)));
-    let (keywords, rule_of_keyword): (Vec<&str>, Vec<usize>) = pairs.unzip();
-    let keywords =
-        AhoCorasick::builder().ascii_case_insensitive(true).build(keywords).expect("a few short keywords");
+        .flat_map(|(index, rule)| rule.keywords.iter().map(move |word| (*word, Some(index))));
+    names::KEYWORDS.into_iter().map(|word| (word, None)).chain(of_rules)
+}
+
+static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
+    let (keywords, rule_of_keyword): (Vec<&str>, _) = keywords().unzip();
+    let keywords = AhoCorasick::builder()
+        .kind(Some(AhoCorasickKind::DFA))
+        .ascii_case_insensitive(true)
+        .build(keywords)
+        .expect("a few short keywords");
     Scanner { keywords, rule_of_keyword, patterns: RULES.iter().map(|_| OnceLock::new()).collect() }
 });
 
 /// Where the secrets are, in order of their starts. They may overlap.
 fn find(text: &str) -> Vec<Range<usize>> {
-    let mut applies = [false; RULES.len()];
+    // Many runs mask only a project's name, which is not worth building the scanner for.
+    let is_plain = text.len() <= SHORT_TEXT && LazyLock::get(&SCANNER).is_none() && {
+        let lower = text.to_ascii_lowercase();
+        !keywords().any(|(word, _)| lower.contains(word))
+    };
+    let mut found = if is_plain { Vec::new() } else { near_keywords(text) };
+    shapes::find(text, &mut found);
+    found.sort_by_key(|range| range.start);
+    found
+}
+
+fn near_keywords(text: &str) -> Vec<Range<usize>> {
+    let (mut found, mut applies, mut done) = (Vec::new(), [false; RULES.len()], 0);
     for hit in SCANNER.keywords.find_overlapping_iter(text) {
-        applies[SCANNER.rule_of_keyword[hit.pattern().as_usize()]] = true;
-    }
-    let mut found = Vec::new();
-    for (index, rule) in RULES.iter().enumerate().filter(|(index, _)| applies[*index]) {
-        let pattern = SCANNER.patterns[index]
-            .get_or_init(|| Regex::new(rule.pattern).expect("tests compile every rule"));
-        let mut from = 0;
-        while let Some(captures) = pattern.captures_at(text, from) {
-            let Some(value) = captures.iter().flatten().last() else { break };
-            let before = &text[captures.get_match().start()..value.start()];
-            if !value.as_str().starts_with(MASK) && (rule.is_secret)(before, value.as_str()) {
-                found.push(value.range());
-                from = value.end();
-            } else {
-                // What was no secret may hold one: `cache_key: password=…`.
-                from =
-                    if before.is_empty() || value.len() > RESCAN_LIMIT { value.end() } else { value.start() };
+        match SCANNER.rule_of_keyword[hit.pattern().as_usize()] {
+            Some(rule) => applies[rule] = true,
+            None if hit.start() < done => {}
+            None => {
+                let name = named::name_around(text, hit.range());
+                let secret = named::find(text, name.clone());
+                done = secret.as_ref().unwrap_or(&name).end;
+                found.extend(secret);
             }
         }
     }
-    found.sort_by_key(|range| range.start);
+    for (index, rule) in RULES.iter().enumerate().filter(|(index, _)| applies[*index]) {
+        let pattern = SCANNER.patterns[index]
+            .get_or_init(|| Regex::new(rule.pattern).expect("tests compile every rule"));
+        apply(rule, pattern, text, &mut found);
+    }
     found
+}
+
+fn apply(rule: &Rule, pattern: &Regex, text: &str, found: &mut Vec<Range<usize>>) {
+    let mut from = 0;
+    while let Some(captures) = pattern.captures_at(text, from) {
+        let Some(value) = captures.iter().flatten().last() else { break };
+        from = value.end();
+        if (rule.is_secret)(value.as_str()) {
+            found.push(value.range());
+        } else if value.start() > captures.get_match().start() && value.len() <= RESCAN_LIMIT {
+            // What was no secret may hold one: `http://proxy:80/ftp://me:…@host`.
+            from = value.start();
+        }
+    }
 }
 
 /// Whether [`mask`] would change the text.
@@ -66,24 +99,31 @@ pub fn has_secret(text: &str) -> bool {
 
 /// The text with each secret replaced by `[redacted]`.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let found = find(text);
+    mask_start(text, text.len())
+}
+
+/// The first `bytes` of the text, masked. A secret that the cut goes through is masked too.
+pub fn mask_start(text: &str, bytes: usize) -> Cow<'_, str> {
+    let kept = &text[..text.floor_char_boundary(bytes)];
+    let mut found = find(&text[..text.floor_char_boundary(bytes.saturating_add(BEYOND_CUT))]);
+    found.retain(|secret| secret.start < kept.len());
     if found.is_empty() {
-        return Cow::Borrowed(text);
+        return Cow::Borrowed(kept);
     }
-    let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+    let (mut masked, mut copied) = (String::with_capacity(kept.len()), 0);
     for secret in found {
         if secret.start >= copied {
-            masked.extend([&text[copied..secret.start], MASK]);
+            masked.extend([&kept[copied..secret.start], MASK]);
         }
         copied = copied.max(secret.end);
     }
-    masked.push_str(&text[copied..]);
+    masked.push_str(kept.get(copied..).unwrap_or_default());
     Cow::Owned(masked)
 }
 
 /// The answer, or the mask if it is a secret that only its question gives away.
 pub fn mask_answer<'a>(question: &str, answer: &'a str) -> &'a str {
-    if is_secret_answer(question, answer) { MASK } else { answer }
+    if named::is_secret_answer(question, answer) { MASK } else { answer }
 }
 
 #[cfg(test)]
