@@ -9,7 +9,7 @@ use terret_fixtures::{ClaudeSession, CodexSession, McpClient, TestHome, wait_unt
 use crate::past::{found, import, session, turn};
 use crate::{each, export, home, items, outline};
 
-fn history_db(home: &TestHome) -> rusqlite::Connection {
+pub(crate) fn history_db(home: &TestHome) -> rusqlite::Connection {
     let connection =
         rusqlite::Connection::open(home.path(&format!("{}/default/history.db", home.data()))).unwrap();
     connection.busy_timeout(Duration::from_secs(30)).unwrap();

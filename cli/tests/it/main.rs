@@ -32,6 +32,7 @@ mod kiro_config;
 mod kiro_old_sessions;
 mod kiro_sessions;
 mod manifests;
+mod masking;
 mod memory;
 mod onboard;
 mod opencode_config;

@@ -12,6 +12,7 @@ use crate::History;
 use crate::store::exclusions::Exclusions;
 use crate::store::masked::{MaskedTurn, mask_line};
 use crate::store::rebuild::rebuild_if_outdated;
+use crate::store::remask::mask_again_if_outdated;
 use crate::store::writer::{IMPORTED, IMPORTED_WITHOUT_KEY, Origin, Part, Progress, Writer};
 
 const NAME_BYTES: usize = 4096;
@@ -83,6 +84,7 @@ impl History {
     /// Adds the sessions and turns that history lacks. Doing it twice changes nothing.
     pub fn import(&mut self, export: impl Read) -> terret_base::Result<Imported> {
         let _lock = self.lock()?;
+        mask_again_if_outdated(&mut self.connection)?;
         rebuild_if_outdated(&mut self.connection)?;
         let exclusions = Exclusions::new(self.base.settings()?.excluded_folders(), &self.host);
         let (before, mut imported, mut analyzer) = (self.totals()?, Imported::default(), Analyzer::default());

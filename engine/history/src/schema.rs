@@ -63,7 +63,8 @@ pub(crate) const MIGRATIONS: &[&str] = &["
     -- The refs of the sessions that were forgotten, and the keys and digests of their turns. All are hashes.
     CREATE TABLE forgotten (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
-    -- key hashes the adapter's key, digest what was said, and version all that is stored. first_passage
+    -- key hashes the adapter's key, text_digest what was said, and version all that is stored. digest is the
+    -- text_digest from when the turn last changed: new masking rules leave it alone. first_passage
     -- places the turn in the index, and first_word in its session.
     CREATE TABLE turns (
         id INTEGER PRIMARY KEY,
@@ -77,6 +78,7 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         at INTEGER,
         reported_at INTEGER,
         digest TEXT NOT NULL,
+        text_digest TEXT NOT NULL,
         asked_bytes INTEGER NOT NULL,
         report_bytes INTEGER NOT NULL,
         answers INTEGER NOT NULL,

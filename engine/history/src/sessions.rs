@@ -73,7 +73,7 @@ pub struct TurnHead {
     pub number: u32,
     /// Its identity, which is the same on every machine.
     pub key: String,
-    /// A hash of what was said, which changes when the turn grows.
+    /// A hash of what was said, which changes when the turn grows, but not when it is masked again.
     pub digest: String,
     /// When the human asked.
     pub at: Option<Timestamp>,

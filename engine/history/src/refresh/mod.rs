@@ -19,11 +19,12 @@ use crate::History;
 use crate::schema::{fact, set_fact};
 use crate::store::exclusions::Exclusions;
 use crate::store::rebuild::rebuild_if_outdated;
+use crate::store::remask::mask_again_if_outdated;
 use crate::store::writer::{Progress, Writer};
 
 /// A refresh that has more than this to read is a long one, and no other process waits for it.
 pub const LONG_RUN_BYTES: u64 = 48 << 20;
-const LONG_RUN: &str = "long run";
+pub(crate) const LONG_RUN: &str = "long run";
 
 const LOCK_POLL: Duration = Duration::from_millis(5);
 
@@ -71,6 +72,7 @@ impl History {
         let Some(_lock) = self.lock_with(patience)? else {
             return Ok(Refreshed { is_elsewhere: true, ..Refreshed::default() });
         };
+        mask_again_if_outdated(&mut self.connection)?;
         rebuild_if_outdated(&mut self.connection)?;
         let exclusions = Exclusions::new(self.base.settings()?.excluded_folders(), &self.host);
         exclusions.apply_changes(&mut self.connection)?;

@@ -24,6 +24,11 @@ pub(super) fn delete_sessions(
     let mut turns = Turns::new(connection);
     sessions.into_iter().try_for_each(|session| turns.delete_session(session))?;
     turns.flush()?;
+    note_deletion(connection)
+}
+
+/// Makes the next [`scrub`] do its work.
+pub(super) fn note_deletion(connection: &Connection) -> Result<()> {
     set_fact(connection, UNSCRUBBED, Some(""))
 }
 
@@ -47,13 +52,13 @@ impl History {
         let transaction = self.connection.transaction()?;
         remember(&transaction, &session.session_ref)?;
         let sql = "INSERT OR IGNORE INTO forgotten
-                   SELECT substr(key, 1, 32) FROM turns WHERE session = ?1 UNION SELECT digest FROM turns WHERE session = ?1";
+                   SELECT substr(key, 1, 32) FROM turns WHERE session = ?1 UNION SELECT text_digest FROM turns WHERE session = ?1";
         transaction.run(sql, [session.id])?;
         let mut turns = Turns::new(&transaction);
         let sql = "UPDATE sessions SET title = NULL WHERE parent_ref = ? RETURNING id";
         for fork in transaction.all(sql, [&session.session_ref], |row| row.get::<_, i64>(0))? {
             // A fork keeps the copy of a turn that its parent took back.
-            let is_copy = "(key IN forgotten OR maybe_copy AND digest IN forgotten)";
+            let is_copy = "(key IN forgotten OR maybe_copy AND text_digest IN forgotten)";
             turns.of_session(is_copy, [fork])?.iter().try_for_each(|copy| turns.delete(copy))?;
         }
         turns.flush()?;

@@ -48,7 +48,7 @@ pub(super) fn is_original(
 pub(super) fn ancestors_hold(connection: &Connection, session: i64, digest: &str) -> Result<bool> {
     let sql = format!(
         "{ANCESTORS} SELECT EXISTS (
-             SELECT 1 FROM ancestors JOIN turns ON session = ancestors.id WHERE digest = ?2 AND session != ?1
+             SELECT 1 FROM ancestors JOIN turns ON session = ancestors.id WHERE text_digest = ?2 AND session != ?1
                AND NOT rewound)"
     );
     connection.value(&sql, (session, digest))
@@ -75,7 +75,7 @@ pub(super) fn drop_copies_in_children(turns: &mut Turns, parent: i64) -> Result<
     for child in connection.all(sql, [parent], |row| row.get(0))? {
         while let Some(first) = turns.first_of(child)?
             && first.maybe_copy
-            && ancestors_hold(connection, child, &first.digest)?
+            && ancestors_hold(connection, child, &first.text_digest)?
         {
             turns.delete(&first)?;
         }

@@ -24,6 +24,7 @@ pub(crate) struct MaskedTurn {
     pub(crate) assistant: String,
     pub(crate) details: Details,
     pub(crate) details_json: String,
+    /// A hash of what was said, as the present rules mask it.
     pub(crate) digest: String,
     /// Changes with anything that is stored of it.
     pub(crate) version: String,
@@ -34,28 +35,17 @@ pub(crate) struct MaskedTurn {
 
 impl MaskedTurn {
     pub(crate) fn new(harness: &str, turn: Turn, analyzer: &mut Analyzer) -> Self {
-        let Turn {
-            mut user, mut assistant, mut answers, mut files, mut commands, mut model, mut branch, ..
-        } = turn;
+        let Turn { mut user, mut assistant, answers, mut files, mut commands, model, branch, .. } = turn;
         if let Cow::Owned(without_recall) = fence::strip(&user) {
             user = without_recall;
         }
         files.truncate(LIST_ITEMS);
         commands.truncate(LIST_ITEMS);
-        for answer in &mut answers {
-            answer.answer = terret_redact::mask_answer(&answer.question, &answer.answer).into();
-        }
-        let messages = answers.iter_mut().flat_map(|pair| [&mut pair.question, &mut pair.answer]);
-        messages.chain([&mut user, &mut assistant]).for_each(|text| mask(text, MESSAGE_BYTES));
-        let lines = files.iter_mut().map(|file| &mut file.path).chain(commands.iter_mut().flat_map(|run| {
-            [&mut run.command].into_iter().chain(&mut run.error).chain(&mut run.changed_before)
-        }));
-        lines.chain(&mut model).chain(&mut branch).for_each(mask_line);
+        let mut details = Details { answers, model, branch, files, commands, usage: turn.usage };
+        mask_turn(&mut user, &mut assistant, &mut details);
 
-        let details = Details { answers, model, branch, files, commands, usage: turn.usage };
         let details_json = serde_json::to_string(&details).unwrap_or_default();
-        let texts = index::texts(&user, &assistant, &details);
-        let said = digest(texts.iter().filter(|(field, _)| field.is_said()).map(|(_, text)| text.as_bytes()));
+        let said = text_digest(&said(&user, &assistant, &details));
         let times = [turn.at, turn.reported_at]
             .map(|time| time.map_or(0, |time| time.as_microsecond()).to_le_bytes());
         let flags = [turn.complete, turn.lineage == Lineage::Own].map(u8::from);
@@ -80,8 +70,7 @@ impl MaskedTurn {
     }
 
     pub(crate) fn asked_bytes(&self) -> usize {
-        self.user.len()
-            + self.details.answers.iter().map(|pair| pair.question.len() + pair.answer.len()).sum::<usize>()
+        asked_bytes(&self.user, &self.details)
     }
 
     /// Roughly what it takes in memory.
@@ -98,16 +87,52 @@ pub(crate) fn stored_key(harness: &str, key: &str) -> String {
     digest([harness, key])
 }
 
+pub(super) fn asked_bytes(user: &str, details: &Details) -> usize {
+    user.len() + details.answers.iter().map(|pair| pair.question.len() + pair.answer.len()).sum::<usize>()
+}
+
+/// The request, the questions and answers, and the report.
+pub(super) fn said<'a>(user: &'a str, assistant: &'a str, details: &'a Details) -> Vec<Cow<'a, str>> {
+    let texts = index::texts(user, assistant, details).into_iter();
+    texts.filter(|(field, _)| field.is_said()).map(|(_, text)| text).collect()
+}
+
+pub(super) fn text_digest(said: &[Cow<str>]) -> String {
+    digest(said.iter().map(|text| text.as_bytes()))
+}
+
+/// Masks and cuts every text of a turn.
+pub(super) fn mask_turn(user: &mut String, assistant: &mut String, details: &mut Details) {
+    let Details { answers, model, branch, files, commands, usage: _ } = details;
+    for pair in &mut *answers {
+        mask(&mut pair.question, MESSAGE_BYTES);
+        mask(&mut pair.answer, MESSAGE_BYTES);
+        pair.answer = terret_redact::mask_answer(&pair.question, &pair.answer).into();
+    }
+    [user, assistant].into_iter().for_each(|text| mask(text, MESSAGE_BYTES));
+    let of_commands = commands
+        .iter_mut()
+        .flat_map(|run| [&mut run.command].into_iter().chain(&mut run.error).chain(&mut run.changed_before));
+    files
+        .iter_mut()
+        .map(|file| &mut file.path)
+        .chain(of_commands)
+        .chain(model)
+        .chain(branch)
+        .for_each(mask_line);
+}
+
 pub(crate) fn mask_line(text: &mut String) {
     mask(text, LINE_BYTES);
 }
 
-/// Masks first, so that a cut cannot leave half a secret that no rule knows.
+/// A text that was cut before is not cut again.
 fn mask(text: &mut String, limit: usize) {
-    if let Cow::Owned(masked) = terret_redact::mask(text) {
+    let is_long = |text: &str| text.len() > limit + CUT_MARK.len();
+    let masked = terret_redact::mask_start(text, if is_long(text) { limit } else { text.len() });
+    if is_long(text) || is_long(&masked) {
+        *text = [&masked[..masked.floor_char_boundary(limit)], CUT_MARK].concat();
+    } else if let Cow::Owned(masked) = masked {
         *text = masked;
-    }
-    if text.len() > limit {
-        *text = format!("{}{CUT_MARK}", &text[..text.floor_char_boundary(limit)]);
     }
 }

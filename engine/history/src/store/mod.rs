@@ -5,5 +5,6 @@ pub(crate) mod exclusions;
 mod forks;
 pub(crate) mod masked;
 pub(crate) mod rebuild;
+pub(crate) mod remask;
 mod turns;
 pub(crate) mod writer;

@@ -30,13 +30,19 @@ pub(crate) fn rebuild_if_outdated(connection: &mut Connection) -> Result<()> {
 
 fn rebuild(connection: &mut Connection) -> Result<()> {
     let transaction = connection.transaction()?;
-    index::clear(&transaction)?;
-    transaction.run("UPDATE turns SET first_passage = NULL, first_word = 0, words = 0, passages = 0", [])?;
-    let (mut turns, mut analyzer) = (Turns::new(&transaction), Analyzer::default());
-    for session in transaction.all("SELECT id FROM sessions ORDER BY id", [], |row| row.get(0))? {
+    make_index(&transaction)?;
+    Ok(transaction.commit()?)
+}
+
+/// Call it in a transaction.
+pub(super) fn make_index(connection: &Connection) -> Result<()> {
+    index::clear(connection)?;
+    connection.run("UPDATE turns SET first_passage = NULL, first_word = 0, words = 0, passages = 0", [])?;
+    let (mut turns, mut analyzer) = (Turns::new(connection), Analyzer::default());
+    for session in connection.all("SELECT id FROM sessions ORDER BY id", [], |row| row.get(0))? {
         let sql = "SELECT id, at FROM turns WHERE session = ? AND NOT rewound ORDER BY number";
-        for (turn, at) in transaction.all(sql, [session], |row| Ok((row.get(0)?, row.get(1)?)))? {
-            let document = transaction.first(
+        for (turn, at) in connection.all(sql, [session], |row| Ok((row.get(0)?, row.get(1)?)))? {
+            let document = connection.first(
                 "SELECT user, assistant, details FROM turn_texts WHERE turn = ?",
                 [turn],
                 |row| {
@@ -53,6 +59,5 @@ fn rebuild(connection: &mut Connection) -> Result<()> {
         turns.sum_up(session)?;
     }
     turns.flush()?;
-    set_fact(&transaction, INDEX_VERSION, Some(index::VERSION))?;
-    Ok(transaction.commit()?)
+    set_fact(connection, INDEX_VERSION, Some(index::VERSION))
 }

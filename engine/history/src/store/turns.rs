@@ -20,14 +20,14 @@ pub(super) struct Held {
     pub(super) transcript: String,
     pub(super) maybe_copy: bool,
     pub(super) rewound: bool,
-    pub(super) digest: String,
+    pub(super) text_digest: String,
     pub(super) bytes: usize,
     pub(super) version: String,
     first_passage: Option<u64>,
 }
 
 const HELD: &str =
-    "SELECT id, session, transcript, maybe_copy, rewound, digest, asked_bytes + report_bytes, version,
+    "SELECT id, session, transcript, maybe_copy, rewound, text_digest, asked_bytes + report_bytes, version,
                            first_passage FROM turns";
 
 fn read_held(row: &Row) -> rusqlite::Result<Held> {
@@ -37,7 +37,7 @@ fn read_held(row: &Row) -> rusqlite::Result<Held> {
         transcript: row.get(2)?,
         maybe_copy: row.get(3)?,
         rewound: row.get(4)?,
-        digest: row.get(5)?,
+        text_digest: row.get(5)?,
         bytes: row.get(6)?,
         version: row.get(7)?,
         first_passage: row.get(8)?,
@@ -95,16 +95,17 @@ impl<'a> Turns<'a> {
                 "UPDATE turns SET transcript = ?1, key = ?2 WHERE id = ?3 AND (transcript, key) != (?1, ?2)";
             return self.connection.run(sql, (transcript, &turn.key, held.id)).map(drop);
         }
+        let keeps_digest = held.map_or(Ok(false), |held| self.says_the_same(held, turn))?;
         held.map(|held| self.unindex(held)).transpose()?;
         let tokens = |count: u64| i64::try_from(count).unwrap_or(i64::MAX);
         let usage = turn.details.usage;
         self.connection.run(
             "INSERT INTO turns VALUES (
                  ?1, ?2, ?3, max(?4, (SELECT coalesce(max(number), 0) + 1 FROM turns WHERE session = ?3)), ?5, ?6, 0, ?7, ?8,
-                 ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, NULL, 0, 0, 0)
+                 ?9, ?10, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, NULL, 0, 0, 0)
              ON CONFLICT (id) DO UPDATE SET key = ?2, transcript = ?5, maybe_copy = ?6, rewound = 0, complete = ?7, at = ?8,
-                 reported_at = ?9, digest = ?10, asked_bytes = ?11, report_bytes = ?12, answers = ?13, version = ?14,
-                 model = ?15, input_tokens = ?16, cached_tokens = ?17, output_tokens = ?18",
+                 reported_at = ?9, digest = iif(?19, digest, ?10), text_digest = ?10, asked_bytes = ?11, report_bytes = ?12,
+                 answers = ?13, version = ?14, model = ?15, input_tokens = ?16, cached_tokens = ?17, output_tokens = ?18",
             params![
                 held.map(|held| held.id),
                 turn.key,
@@ -124,6 +125,7 @@ impl<'a> Turns<'a> {
                 tokens(usage.input),
                 tokens(usage.cached_input),
                 tokens(usage.output),
+                keeps_digest,
             ],
         )?;
         let id = held.map_or(self.connection.last_insert_rowid(), |held| held.id);

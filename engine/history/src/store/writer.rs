@@ -300,7 +300,7 @@ impl<'a> Writer<'a> {
         };
         Ok(self
             .turns
-            .of_session(&format!("digest = ?2 AND {condition}"), (session, &turn.digest))?
+            .of_session(&format!("text_digest = ?2 AND {condition}"), (session, &turn.digest))?
             .into_iter()
             .next())
     }
