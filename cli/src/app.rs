@@ -33,7 +33,7 @@ impl App {
         let is_server = matches!(
             cli.command,
             Command::Mcp { .. } | Command::History(crate::commands::history::Command::Refresh { .. })
-        );
+        ) || matches!(&cli.command, Command::Sync(args) if args.is_unattended());
         let folders = if is_server { base.user_folders(&host) } else { UserFolders::of(&host) };
         let (registry, added) = adapters::add(registry, &host, &folders);
         for (file, why) in &added.problems {

@@ -36,7 +36,7 @@ pub(crate) enum Command {
     /// See what an agent in this project would be given for a question
     Context(context::Args),
     /// Turn the granted turns that are due into records
-    Sync,
+    Sync(crate::commands::sync::Args),
     /// See where wiring, history and capture stand
     Status {
         /// Also try the wiring, as `doctor` does
@@ -61,7 +61,7 @@ pub(crate) enum Command {
     /// Allow, inspect and steer the making of records
     #[command(subcommand)]
     Capture(capture::Command),
-    /// Add and list records
+    /// Add, list and approve records
     #[command(subcommand)]
     Memory(memory::Command),
     /// Create, list, rename and remove memories

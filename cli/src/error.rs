@@ -52,6 +52,10 @@ impl CliError {
         (self.message.unwrap_or_default(), self.hint)
     }
 
+    pub(crate) fn message(&self) -> Option<&str> {
+        self.message.as_deref()
+    }
+
     pub(crate) fn print(&self) {
         self.message.iter().for_each(|message| notice("error", message));
         self.hint.iter().for_each(|hint| notice("hint", hint));
@@ -153,6 +157,14 @@ impl From<CaptureError> for CliError {
             CaptureError::SessionNotGranted(_) => {
                 "`terret status` shows the grant, and `terret capture grant` makes one"
             }
+            CaptureError::Paused => "`terret capture resume` ends the pause",
+            CaptureError::NotPaused => "run `terret capture pause` first",
+            CaptureError::AlreadyCaptured { .. } => "nothing was stored; --force replaces their records",
+            CaptureError::PartialOverlap { .. } => "nothing was stored; cover all of those turns",
+            CaptureError::OnItsWay { .. } | CaptureError::WrongReceipt => "`terret sync` sends it again",
+            CaptureError::RecoveryUnfinished => {
+                "`terret capture recover` goes on with it, and --abandon drops it"
+            }
             CaptureError::TooLarge(_) => "take fewer turns",
             CaptureError::Invalid(_) => {
                 "nothing was stored; `terret capture schema` prints what a payload must hold"
@@ -168,6 +180,9 @@ impl From<HubError> for CliError {
     fn from(error: HubError) -> Self {
         match error {
             HubError::Store(error) => error.into(),
+            HubError::NoReply => {
+                Self::new(error).hint("the payload stays in the outbox, and `terret sync` sends it again")
+            }
             _ => Self::new(error).hint("nothing was stored"),
         }
     }

@@ -19,7 +19,6 @@ const APPLE_SCRIPT: &str =
 const POWERSHELL_SCRIPT: &str = r"$toasts = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType = WindowsRuntime]; $toast = $toasts::GetTemplateContent('ToastText01'); $toast.GetElementsByTagName('text').Item(0).InnerText = 'terret: ' + $env:TERRET_NOTICE; $toasts::CreateToastNotifier('{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe').Show([Windows.UI.Notifications.ToastNotification]::new($toast))";
 
 /// Shows the text if this machine can. Other users can read it, so it must hold nothing from a session.
-#[allow(dead_code)]
 pub(crate) fn desktop(app: &App, text: &str) {
     show(&app.host, &app.runner(), text);
 }

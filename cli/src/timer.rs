@@ -112,7 +112,13 @@ pub(crate) fn examine(app: &App) -> Result<Option<Finding>> {
 }
 
 fn wanted_minutes(app: &App) -> Result<Option<u32>> {
-    Ok(app.base.settings()?.refresh_minutes())
+    Ok(app
+        .base
+        .settings()?
+        .refresh_minutes()
+        .into_iter()
+        .chain(crate::commands::capture::wanted_minutes(app)?)
+        .min())
 }
 
 fn set_for(app: &App, base: &Base, program: &str, minutes: u32) -> Result {

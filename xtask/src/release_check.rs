@@ -15,6 +15,17 @@ pub(crate) fn run() -> Result<()> {
     let terret = root.path().join("bin").join("terret");
     live::run(None, Some(&terret))?;
     cut_samples_at_every_byte(&terret)?;
+    // These stop terret between its steps, which only the test build can do.
+    run_to_end(cargo().args([
+        "test",
+        "--locked",
+        "--workspace",
+        "--test",
+        "it",
+        "--",
+        "--ignored",
+        "capture_kills",
+    ]))?;
     run_to_end(
         cargo().args(["doc", "--locked", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"),
     )

@@ -1,62 +1,125 @@
-use clap::builder::BoolishValueParser;
 use serde_json::json;
 use terret_base::Setting;
 
 use crate::app::App;
-use crate::error::Result;
-use crate::output::{DIM, Line};
+use crate::error::{CliError, Result};
+use crate::output::{DIM, Line, notice};
+
+const KEYS: &str = "\
+Keys:
+  recall.across_projects     true|false           An agent in one project may recall from the others
+  recall.on_prompt           true|false           Hooks add strong matches to each prompt
+  capture.aliases            true|false           Private names reach the hub only as aliases
+  capture.model.HARNESS      NAME|inherit         The model that prepares, such as a cheaper one
+  capture.reasoning.HARNESS  medium|high|inherit  How hard it thinks, in Codex";
+
+pub(super) const ALIASES_NOTE: &str = "other machines and people will see only aliases; the names stay in this base's dictionary, so keep a backup of it";
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Show the settings, and the file that holds them
     Show,
-    /// Change one setting (for history.exclude, use `onboard --exclude` or edit the file)
-    #[command(subcommand, subcommand_value_name = "KEY", subcommand_help_heading = "Keys")]
-    Set(Key),
-}
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Key {
-    /// Whether an agent in one project may recall from the others
-    #[command(name = "recall.across_projects")]
-    AcrossProjects {
-        /// true or false
-        #[arg(value_parser = BoolishValueParser::new(), action = clap::ArgAction::Set, hide_possible_values = true)]
-        value: bool,
-    },
-    /// Whether hooks add strong matches to each prompt
-    #[command(name = "recall.on_prompt")]
-    OnPrompt {
-        /// true or false
-        #[arg(value_parser = BoolishValueParser::new(), action = clap::ArgAction::Set, hide_possible_values = true)]
-        value: bool,
+    /// Change one setting (for history.exclude, use `project exclude`)
+    #[command(after_help = KEYS)]
+    Set {
+        /// One of the keys below
+        key: String,
+        /// Its new value
+        value: String,
     },
 }
 
 pub(crate) fn run(app: &App, command: &Command) -> Result {
-    if let Command::Set(Key::AcrossProjects { value }) = command {
-        if *value {
-            app.require_user("open other projects to recall")?;
-        }
-        app.base.set(Setting::RecallAcrossProjects(*value))?;
-    } else if let Command::Set(Key::OnPrompt { value }) = command {
-        app.base.set(Setting::RecallOnPrompt(*value))?;
+    if let Command::Set { key, value } = command {
+        app.base.set(setting(app, key, value.trim())?)?;
     }
     let (settings, out) = (app.base.settings()?, &app.out);
+    let by_harness = |pairs: Vec<(&str, serde_json::Value)>| {
+        serde_json::Map::from_iter(pairs.into_iter().map(|(name, value)| (name.to_owned(), value)))
+    };
+    let models = by_harness(settings.capture_models().map(|(name, model)| (name, json!(model))).collect());
+    let levels = by_harness(settings.capture_reasoning().map(|(name, level)| (name, json!(level))).collect());
     let report = json!({
-        "history": { "exclude": settings.excluded_folders() },
+        "history": { "exclude": settings.excluded_folders(), "refreshMinutes": settings.refresh_minutes() },
         "recall": { "acrossProjects": settings.recalls_across_projects(), "onPrompt": settings.recalls_on_prompt() },
+        "capture": { "aliases": settings.uses_aliases(), "model": models, "reasoning": levels },
         "homes": settings.extra_homes(),
     });
     out.report(&report, || {
         out.line(Line::of(DIM, format!("# {}", out.path(&app.base.settings_path()))))?;
         out.line(format!("history.exclude = {:?}", settings.excluded_folders()))?;
+        out.line(format!("history.refresh_minutes = {}", settings.refresh_minutes().unwrap_or(0)))?;
         out.line(format!("recall.across_projects = {}", settings.recalls_across_projects()))?;
         out.line(format!("recall.on_prompt = {}", settings.recalls_on_prompt()))?;
+        out.line(format!("capture.aliases = {}", settings.uses_aliases()))?;
+        models.iter().try_for_each(|(name, model)| out.line(format!("capture.model.{name} = {model}")))?;
+        levels
+            .iter()
+            .try_for_each(|(name, level)| out.line(format!("capture.reasoning.{name} = {level}")))?;
         settings
             .extra_homes()
             .iter()
             .try_for_each(|(name, folders)| out.line(format!("homes.{name} = {folders:?}")))
     })?;
     Ok(())
+}
+
+fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
+    match key.to_lowercase().split('.').collect::<Vec<_>>()[..] {
+        ["recall", "across_projects"] => {
+            let is_on = switch(value)?;
+            is_on.then(|| app.require_user("open other projects to recall")).transpose()?;
+            Ok(Setting::RecallAcrossProjects(is_on))
+        }
+        ["recall", "on_prompt"] => switch(value).map(Setting::RecallOnPrompt),
+        ["capture", "aliases"] => {
+            let is_on = switch(value)?;
+            if is_on {
+                notice("note", ALIASES_NOTE);
+            } else {
+                app.require_user("switch aliases off")?;
+            }
+            Ok(Setting::Aliases(is_on))
+        }
+        ["capture", choice @ ("model" | "reasoning"), harness] => {
+            background_choice(app, choice, harness, value)
+        }
+        _ => Err(CliError::usage(format!("there is no setting `{}`", terret_text::shorten(key, 80)))
+            .hint("`terret config set --help` lists the keys")),
+    }
+}
+
+fn background_choice(app: &App, choice: &str, name: &str, value: &str) -> Result<Setting> {
+    let harness = app.harness(name)?;
+    let preparer =
+        harness.preparer().ok_or_else(|| CliError::usage(format!("{} prepares nothing", harness.name())))?;
+    let (id, level) = (harness.id().to_owned(), value.to_lowercase());
+    let setting = match choice {
+        "model" if terret_core::is_valid_model(value) => {
+            Setting::CaptureModel { harness: id, model: value.to_owned() }
+        }
+        "model" => {
+            return Err(CliError::usage("that is not the name of a model")
+                .hint("give it as the harness spells it, or `inherit`"));
+        }
+        _ if !preparer.has_reasoning_levels() => {
+            return Err(CliError::usage(format!(
+                "terret cannot set a reasoning level for {}",
+                harness.name()
+            )));
+        }
+        _ if ["medium", "high", "inherit"].contains(&level.as_str()) => {
+            Setting::CaptureReasoning { harness: id, level }
+        }
+        _ => return Err(CliError::usage("a reasoning level is `medium`, `high` or `inherit`")),
+    };
+    app.require_user("choose what capture pays for").map(|()| setting)
+}
+
+fn switch(value: &str) -> Result<bool> {
+    match value.to_lowercase().as_str() {
+        "true" | "t" | "yes" | "y" | "on" | "1" => Ok(true),
+        "false" | "f" | "no" | "n" | "off" | "0" => Ok(false),
+        _ => Err(CliError::usage("that setting is `true` or `false`")),
+    }
 }

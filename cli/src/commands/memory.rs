@@ -5,10 +5,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser as _};
 use serde_json::json;
 use terret_history::{History, Place};
 use terret_memory::{Author, Memory, Note};
-use terret_model::{Kind, Record, Source};
+use terret_model::{Kind, Record, Source, Status};
 
 use crate::app::App;
-use crate::error::Result;
+use crate::error::{CliError, Result};
 use crate::output::{DIM, Line, NAME, Out, notice};
 
 #[derive(clap::Subcommand)]
@@ -34,6 +34,16 @@ pub(crate) enum Command {
         #[arg(long)]
         all_projects: bool,
     },
+    /// Show one record, with its earlier versions
+    Show {
+        /// Its id
+        id: String,
+    },
+    /// Vouch for a record; no later capture changes it
+    Approve {
+        /// Its id
+        id: String,
+    },
 }
 
 fn kind_parser() -> impl clap::builder::TypedValueParser<Value = Kind> {
@@ -43,13 +53,14 @@ fn kind_parser() -> impl clap::builder::TypedValueParser<Value = Kind> {
 
 pub(crate) fn run(app: &App, command: &Command) -> Result {
     let place = Place::of(app.host.cwd(), &app.host);
-    let (mut history, mut memory) = (History::open(&app.base, &app.host)?, Memory::open(&app.base)?);
+    let is_read = matches!(command, Command::List { .. } | Command::Show { .. });
+    let mut history = if is_read { app.history()? } else { History::open(&app.base, &app.host)? };
+    let mut memory = Memory::open(&app.base)?;
     let out = &app.out;
     match command {
         Command::Add { statement, kind, sources } => {
             if history.excludes(app.host.cwd())? {
-                let error =
-                    crate::error::CliError::new("this folder is excluded, so nothing of it is stored");
+                let error = CliError::new("this folder is excluded, so nothing of it is stored");
                 return Err(error.hint("`terret project exclude --undo` ends that"));
             }
             let note = Note {
@@ -72,6 +83,10 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
                 Some(project) => memory.list(Some(&project.reference.id))?,
                 None => Vec::new(),
             };
+            let records = records
+                .into_iter()
+                .map(|record| as_it_stands(&history, record))
+                .collect::<Result<Vec<_>>>()?;
             out.report(&json!({ "records": records }), || match records.as_slice() {
                 [] if *all_projects => {
                     out.line("No records yet. `terret sync` and `terret memory add` make them.")
@@ -83,8 +98,47 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
                 _ => records.iter().try_for_each(|record| print(out, record)),
             })?;
         }
+        Command::Show { id } => {
+            let record = as_it_stands(&history, memory.record(id)?.ok_or_else(|| unknown(id))?)?;
+            let (earlier, mut report) = (memory.earlier_versions(id)?, json!(record));
+            report["earlierVersions"] = json!(earlier);
+            out.report(&report, || {
+                print(out, &record)?;
+                earlier.iter().try_for_each(|version| {
+                    out.line(Line::of(
+                        DIM,
+                        format!("before, from {}, {}:", out.time(Some(version.stored_at)), version.status),
+                    ))?;
+                    out.indented("  ", &version.statement)
+                })
+            })?;
+        }
+        Command::Approve { id } => {
+            app.require_user("approve a record")?;
+            let record = memory.approve(id, app.host.now())?.ok_or_else(|| unknown(id))?;
+            out.report(&record, || print(out, &record))?;
+        }
     }
     Ok(())
+}
+
+fn unknown(id: &str) -> CliError {
+    CliError::new(format!("there is no record `{}`", terret_text::shorten(id, 80)))
+        .hint("`terret memory list` shows the ids")
+}
+
+/// A record is stale once a turn that it rests on has grown or been rewound.
+fn as_it_stands(history: &History, mut record: Record) -> Result<Record> {
+    let mut is_stale = false;
+    for source in record.turn_sources() {
+        is_stale |= history
+            .turn_head_by_key(&source.turn_key)?
+            .is_some_and(|turn| turn.differs_from(&source.turn_digest));
+    }
+    if is_stale && record.status.is_recalled() {
+        record.status = Status::Stale;
+    }
+    Ok(record)
 }
 
 fn print(out: &Out, record: &Record) -> io::Result<()> {

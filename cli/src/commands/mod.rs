@@ -16,7 +16,7 @@ pub(crate) mod search;
 mod session;
 pub(crate) mod show;
 mod status;
-mod sync;
+pub(crate) mod sync;
 
 use crate::app::{App, block_on};
 use crate::args::Command;
@@ -40,7 +40,7 @@ fn dispatch(app: &App, command: Command) -> Result {
         Command::Search(args) => search::run(app, &args),
         Command::Show(args) => show::run(app, &args),
         Command::Context(args) => context::run(app, &args),
-        Command::Sync => sync::run(app),
+        Command::Sync(args) => sync::run(app, &args),
         Command::Status { live } => status::run(app, live),
         Command::Hook(_) => unreachable!("`main` runs a hook before it parses anything"),
         Command::Doctor => doctor::run(app),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use serde_json::json;
 use terret_base::Setting;
 use terret_base::files::physical;
+use terret_capture::{Grant, Projects};
 use terret_erase::Target;
 use terret_history::{History, ListedProject, Place, Project};
-use terret_hub::Hub;
+use terret_memory::Memory;
 
 use super::erase;
 use crate::app::{App, exclusive};
@@ -114,7 +115,7 @@ fn list(app: &App) -> Result {
 }
 
 fn link(app: &App, from: &str, into: &str) -> Result {
-    // It opens one project's past to the other's agents and grants.
+    // It opens one project's past to the other's agents.
     app.require_user("link projects")?;
     let mut history = app.history()?;
     let mut project = |name: &str| {
@@ -129,14 +130,24 @@ fn link(app: &App, from: &str, into: &str) -> Result {
     let (from, into) = (project(from)?, project(into)?);
     let (mut records, is_new) = (0, from != into);
     if is_new {
-        let _exclusive = exclusive(&app.capture(&history)?)?;
-        records = Hub::embedded(&app.base)?.move_records(&from.reference.id, &into.reference)?;
+        let capture = app.capture(&history)?;
+        let _exclusive = exclusive(&capture)?;
+        let widens = |grant: &Grant| matches!(&grant.terms.projects, Projects::Only(ids) if ids.contains(&into.reference.id) && !ids.contains(&from.reference.id));
+        if let Some(grant) = capture.grants()?.into_iter().find(widens) {
+            let (name, folder) = (app.harness_name(&grant.harness), app.out.path(&from.folder));
+            return Err(CliError::new(format!("linking would bring {folder} under the grant for {name}"))
+                .hint(
+                    "review a grant for both with `terret capture grant`, or revoke it, and then link them",
+                ));
+        }
+        drop(capture);
+        records = Memory::open(&app.base)?.move_records(&from.reference.id, &into.reference)?;
         history.merge_projects(&from.reference.id, &into.reference.id)?;
     }
     let out = &app.out;
     out.report(&json!({ "id": into.reference.id, "label": into.reference.label, "linked": is_new, "records": records }), || match is_new {
         true => out.line(format!(
-            "{} is now part of {} ({}), and comes under its grants.",
+            "{} is now part of {} ({}).",
             out.path(&from.folder),
             into.reference.label,
             out.path(&into.folder)

@@ -7,7 +7,7 @@ use terret_history::History;
 use terret_install::{Order, Scope, Site, Wired};
 use terret_memory::Memory;
 
-use super::capture::{GrantView, describe_range, hold_remedy};
+use super::capture::{GrantView, describe_progress, describe_range, hold_remedy};
 use super::doctor;
 use super::install::sites;
 use crate::app::App;
@@ -33,6 +33,7 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
     let harnesses =
         homes.map(|home| view(app, &history, &status.harnesses, home)).collect::<Result<Vec<_>>>()?;
 
+    let timer = crate::timer::current(app)?;
     let examination = is_live.then(|| doctor::examine(app));
     let mut report = json!({
         "base": { "name": app.base.name(), "path": app.base.path() },
@@ -42,6 +43,9 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
         "capture": status.counts,
         "harnesses": harnesses.iter().map(harness_json).collect::<Vec<_>>(),
         "holds": holds,
+        "recovery": status.recovery,
+        "timer": timer,
+        "timerRun": status.timer_run,
     });
     if let Some(examination) = &examination {
         report["findings"] = json!(examination);
@@ -54,6 +58,21 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
             "Recall   {}",
             if across_projects { "across projects" } else { "within each project" }
         ))?;
+        if let Some(timer) = &timer {
+            let last = status.timer_run.as_ref().map_or("it has not run yet".to_owned(), |run| {
+                format!("last run {}", out.time(Some(run.at)))
+            });
+            out.line(format!("Timer    {}; {last}", crate::timer::describe(timer)))?;
+            status
+                .timer_run
+                .iter()
+                .flat_map(|run| &run.error)
+                .try_for_each(|error| out.line(format!("         failed: {error}")))?;
+        }
+        status
+            .recovery
+            .iter()
+            .try_for_each(|progress| out.line(format!("Recovery {}", describe_progress(progress))))?;
         harnesses.iter().try_for_each(|harness| print_harness(app, harness))?;
         for hold in &holds {
             out.blank()?;
@@ -112,7 +131,14 @@ fn harness_json(HarnessView { home, wiring_fault, capture }: &HarnessView) -> Va
         json!({
             "grant": grant,
             "account": status.grant.account.as_ref().map(|account| &account.label),
-            "callsToday": status.calls_today,
+            "paused": status.is_paused,
+            "model": status.model,
+            "reasoning": status.reasoning,
+            "callsToday": status.spent.iter().map(|spent| spent.calls_today).sum::<u32>(),
+            "tokensToday": status.spent.iter().map(|spent| spent.tokens_today).sum::<u64>(),
+            "spent": status.spent,
+            "backfill": status.backfill,
+            "earlierTurns": status.earlier_turns,
             "lastSuccess": status.last_success,
             "ranges": status.counts,
             "stall": status.stall,
@@ -141,10 +167,32 @@ fn print_harness(app: &App, HarnessView { home, wiring_fault, capture }: &Harnes
         &format!("{}, from {}", grant.projects_in_words(out), out.time(Some(status.grant.terms.since))),
     )?;
     row("Paid by", status.grant.account.as_ref().map_or("no account found yet", |account| &account.label))?;
-    row(
-        "Calls",
-        &format!("{} today, of {} a day in all", status.calls_today, status.grant.terms.daily_calls),
-    )?;
+    if status.is_paused {
+        row("Paused", "until `terret capture resume`")?;
+    }
+    status.model.iter().try_for_each(|model| row("Model", model))?;
+    status.reasoning.iter().try_for_each(|level| row("Effort", json!(level).as_str().unwrap_or_default()))?;
+    row("Budget", &format!("{}, for all harnesses together", grant.budget_in_words()))?;
+    for spent in &status.spent {
+        let about = if spent.is_estimate { "about " } else { "" };
+        let cost = |calls: u32, tokens: u64| {
+            format!("{} with {about}{}", count(calls, "call"), count(tokens, "token"))
+        };
+        let (today, lately) = (
+            cost(spent.calls_today, spent.tokens_today),
+            cost(spent.calls_in_30_days, spent.tokens_in_30_days),
+        );
+        row("Spent", &format!("{today} today, {lately} in 30 days"))?;
+        row(
+            "",
+            &format!("on {}, with {}", spent.account, spent.model.as_deref().unwrap_or("its usual model")),
+        )?;
+    }
+    let backfill = status.backfill.filter(|progress| progress.remaining + progress.held > 0);
+    backfill.iter().try_for_each(|progress| row("Backfill", &describe_progress(progress)))?;
+    if status.earlier_turns > 0 {
+        row("Left out", &count(status.earlier_turns, "earlier turn"))?;
+    }
     row(
         "Ranges",
         &format!(
@@ -153,8 +201,7 @@ fn print_harness(app: &App, HarnessView { home, wiring_fault, capture }: &Harnes
         ),
     )?;
     status.last_success.map_or(Ok(()), |at| row("Last", &out.time(Some(at))))?;
-    status
-        .stall
-        .as_ref()
-        .map_or(Ok(()), |stall| row("Stalled", &format!("{}; {}", stall.cause, stall.remedy)))
+    status.stall.as_ref().map_or(Ok(()), |stall| {
+        row("Stalled", &format!("{}; {}", super::sync::describe_stall(app, stall), stall.remedy))
+    })
 }

@@ -13,7 +13,7 @@ pub(crate) fn home_with_a_decision() -> TestHome {
 }
 
 /// The first and last turn of each packet so far.
-fn ranges(home: &TestHome) -> Vec<(Value, Value)> {
+pub(crate) fn ranges(home: &TestHome) -> Vec<(Value, Value)> {
     let model = StandIn::of(home);
     (1..=model.calls())
         .map(|call| model.packet(call))
@@ -21,7 +21,7 @@ fn ranges(home: &TestHome) -> Vec<(Value, Value)> {
         .collect()
 }
 
-fn spans<const N: usize>(spans: [(u32, u32); N]) -> [(Value, Value); N] {
+pub(crate) fn spans<const N: usize>(spans: [(u32, u32); N]) -> [(Value, Value); N] {
     spans.map(|(from, to)| (json!(from), json!(to)))
 }
 
@@ -61,7 +61,7 @@ fn nothing_is_defaulted_and_an_agent_cannot_grant() {
         args.drain(at..at + if missing == "--all-projects" { 1 } else { 2 });
         home.terret(&args).fails(2, if missing == "--all-projects" { "--project" } else { missing });
     }
-    home.terret(&grant_args(&["--schedule", "60", "--start"])).fails(2, "no timer");
+    home.terret(&grant_args(&["--schedule", "60", "--start"])).fails(1, "nothing was granted");
     home.repository("shop");
     home.terret(&grant_args(&["--project", "shop/typo", "--start"])).fails(1, "there is no folder");
 

@@ -6,7 +6,7 @@ use terret_fixtures::{ClaudeSession, Run, StandIn, TestHome};
 use crate::{grant, home, records, sync};
 
 /// A home with turns 1 and 2 settled and turn 3 running, and the smallest payload for the first two.
-fn home_and_payload(grant_changes: &[&str]) -> (TestHome, Value) {
+pub(crate) fn home_and_payload(grant_changes: &[&str]) -> (TestHome, Value) {
     let home = home();
     StandIn::install(&home);
     let id = ClaudeSession::new(&home, 1, "shop")
@@ -29,7 +29,7 @@ fn home_and_payload(grant_changes: &[&str]) -> (TestHome, Value) {
     (home, payload)
 }
 
-fn submit(home: &TestHome, payload: &Value, flags: &[&str]) -> Run {
+pub(crate) fn submit(home: &TestHome, payload: &Value, flags: &[&str]) -> Run {
     home.terret_with_input(&[&["capture", "submit", "--json"], flags].concat(), payload.to_string())
 }
 

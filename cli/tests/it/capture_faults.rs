@@ -140,7 +140,7 @@ fn a_run_that_keeps_failing_stops_spending() {
 }
 
 /// Starts a sync whose call never ends, and returns it with the id of a process that the call started.
-fn hanging_sync(home: &TestHome, call: usize) -> (std::process::Child, String) {
+pub(crate) fn hanging_sync(home: &TestHome, call: usize) -> (std::process::Child, String) {
     StandIn::of(home)
         .script_call(call, &format!("trap '' TERM; sleep 600 & echo $! > \"$here/pid-{call}\"; wait"));
     let sync = home.command("terret").arg("sync").spawn().unwrap();
@@ -149,7 +149,7 @@ fn hanging_sync(home: &TestHome, call: usize) -> (std::process::Child, String) {
     (sync, pid().trim().to_owned())
 }
 
-fn private_files(home: &TestHome) -> usize {
+pub(crate) fn private_files(home: &TestHome) -> usize {
     home.tree(&format!("{}/default/preparations", home.data())).len()
 }
 
@@ -195,8 +195,7 @@ fn a_frozen_payload_survives_a_failure_on_either_side_of_the_hub() {
         [("hub.db", "INSERT ON records"), ("capture.db", "UPDATE OF receipt_id ON ranges")]
     {
         let home = granted_home();
-        let connection =
-            rusqlite::Connection::open(home.path(home.data()).join("default").join(database)).unwrap();
+        let connection = crate::database(&home, database);
         connection
             .execute_batch(&format!(
                 "CREATE TRIGGER fault BEFORE {event} BEGIN SELECT raise(ABORT, 'disk gone'); END"

@@ -6,7 +6,14 @@ mod archive;
 mod bases;
 mod capture;
 mod capture_by_hand;
+mod capture_consent;
+mod capture_continuity;
+mod capture_cost;
 mod capture_faults;
+mod capture_force;
+mod capture_kills;
+mod capture_selection;
+mod capture_timer;
 mod chosen_model;
 mod claude_sessions;
 mod codex_sessions;
@@ -109,7 +116,12 @@ fn grant(home: &TestHome, changes: &[&str]) -> Value {
 
 /// Syncs, and returns the exit code and the counts that are not zero.
 fn sync(home: &TestHome) -> String {
-    let run = home.terret(&["sync", "--json"]);
+    counts_of(home, &["sync"])
+}
+
+/// The same for any command that reports as `sync` does.
+fn counts_of(home: &TestHome, args: &[&str]) -> String {
+    let run = home.terret(&[args, &["--json"]].concat());
     let report = run.json();
     let counts = ["accepted", "alreadySynced", "queued", "pending", "held", "failed"]
         .into_iter()
@@ -120,4 +132,15 @@ fn sync(home: &TestHome) -> String {
 
 fn records(home: &TestHome) -> Vec<Value> {
     items(&home.json(&["memory", "list", "--all-projects"])["records"]).to_vec()
+}
+
+/// What `status` says of the first granted harness.
+fn capture_status(home: &TestHome) -> Value {
+    let status = home.json(&["status"]);
+    each(&status["harnesses"], "capture").into_iter().find(|capture| !capture.is_null()).unwrap().clone()
+}
+
+/// One of the default base's databases.
+fn database(home: &TestHome, name: &str) -> rusqlite::Connection {
+    rusqlite::Connection::open(home.path(home.data()).join("default").join(name)).unwrap()
 }

@@ -8,13 +8,14 @@ pub(crate) const DEFAULT_NAME: &str = "default";
 const NAME_LIMIT: usize = 40;
 
 /// All that terret keeps in a base, apart from SQLite's side files. Removing a base deletes only these.
-pub(crate) const CONTENTS: [&str; 10] = [
+pub(crate) const CONTENTS: &[&str] = &[
     "history.db",
     "hub.db",
     "capture.db",
     "base.db",
     "hooks.db",
     "hooks.log",
+    "aliases.db",
     "preparations",
     "history.lock",
     "capture.lock",

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use terret_core::Reasoning;
 use toml_edit::{DocumentMut, Value};
 
 use crate::files::{self, Staged};
@@ -25,6 +26,10 @@ across_projects = false
 # Whether hooks add strong matches to each prompt.
 on_prompt = false
 
+[capture]
+# Whether names of people, customers and private systems reach the hub only as neutral aliases.
+aliases = false
+
 [homes]
 # Further places to read sessions from, such as a container's home or a backup. Under `all`, give a
 # user's home; under a harness's id, a user's home or that harness's own folder.
@@ -39,6 +44,7 @@ pub struct Settings {
     pub(crate) name: Option<Name>,
     history: History,
     recall: Recall,
+    capture: Capture,
     homes: BTreeMap<String, Vec<PathBuf>>,
 }
 
@@ -81,7 +87,48 @@ struct Recall {
     on_prompt: bool,
 }
 
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Capture {
+    aliases: bool,
+    model: BTreeMap<String, String>,
+    reasoning: BTreeMap<String, Level>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct Level(Option<Reasoning>);
+
+impl TryFrom<String> for Level {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match text.to_lowercase().as_str() {
+            "medium" => Ok(Self(Some(Reasoning::Medium))),
+            "high" => Ok(Self(Some(Reasoning::High))),
+            "inherit" => Ok(Self(None)),
+            _ => Err("a reasoning level is `medium`, `high` or `inherit`"),
+        }
+    }
+}
+
 impl Settings {
+    /// Whether private names reach the hub only as aliases.
+    pub fn uses_aliases(&self) -> bool {
+        self.capture.aliases
+    }
+
+    /// The models for background work, under harnesses' names as the user wrote them.
+    pub fn capture_models(&self) -> impl Iterator<Item = (&str, &str)> {
+        let models = self.capture.model.iter().map(|(harness, model)| (harness.as_str(), model.trim()));
+        models.filter(|(_, model)| !model.is_empty() && !model.eq_ignore_ascii_case("inherit"))
+    }
+
+    /// The reasoning levels for background work, likewise.
+    pub fn capture_reasoning(&self) -> impl Iterator<Item = (&str, Reasoning)> {
+        self.capture.reasoning.iter().filter_map(|(harness, level)| Some((harness.as_str(), level.0?)))
+    }
+
     /// The folders whose sessions are never stored, as the user wrote them.
     pub fn excluded_folders(&self) -> &[PathBuf] {
         &self.history.exclude
@@ -122,6 +169,22 @@ pub enum Setting {
     RecallAcrossProjects(bool),
     /// `recall.on_prompt`
     RecallOnPrompt(bool),
+    /// `capture.aliases`
+    Aliases(bool),
+    /// `capture.model.ID`
+    CaptureModel {
+        /// The harness's id.
+        harness: String,
+        /// The model's name, or `inherit`.
+        model: String,
+    },
+    /// `capture.reasoning.ID`
+    CaptureReasoning {
+        /// The harness's id.
+        harness: String,
+        /// `medium`, `high` or `inherit`.
+        level: String,
+    },
 }
 
 impl Base {
@@ -140,7 +203,17 @@ impl Base {
         let mut document: DocumentMut = text
             .parse()
             .map_err(|error: toml_edit::TomlError| unusable(&path, &text, error.span(), error.message()))?;
+        let mut harness_key = None;
         let (table, key, value) = match setting {
+            Setting::Aliases(on) => (Some("capture"), "aliases", Value::from(on)),
+            Setting::CaptureModel { harness, model } => {
+                harness_key = Some(harness);
+                (Some("capture"), "model", Value::from(model))
+            }
+            Setting::CaptureReasoning { harness, level } => {
+                harness_key = Some(harness);
+                (Some("capture"), "reasoning", Value::from(level))
+            }
             Setting::Name(name) => (None, "name", Value::from(name)),
             Setting::RecallAcrossProjects(on) => (Some("recall"), "across_projects", Value::from(on)),
             Setting::RefreshMinutes(minutes) => {
@@ -157,6 +230,10 @@ impl Base {
         let slot = match table {
             Some(table) => &mut document.entry(table).or_insert_with(toml_edit::table)[key],
             None => &mut document[key],
+        };
+        let slot = match &harness_key {
+            Some(harness) => &mut slot[harness.as_str()],
+            None => slot,
         };
         let decor = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
         *slot = toml_edit::value(value);

@@ -4,10 +4,13 @@ use serde::Serialize;
 use terret_history::Session;
 use terret_model::{Payload, Problem};
 
+use crate::attempts::Attempts;
+use crate::force::ends;
 use crate::outbox::short_id;
 use crate::packet::range_of;
-use crate::ranges::{self, Entry, State};
-use crate::{Approval, Capture, CaptureError, Exclusive, Packet, Result};
+use crate::plan::Due;
+use crate::ranges::{self, State};
+use crate::{Approval, Capture, CaptureError, Exclusive, Order, Packet, Result, Selection};
 
 /// What became of a submitted payload.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -19,82 +22,103 @@ pub struct Submitted {
     /// Its id in the queue, if it does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queued_id: Option<String>,
+    /// It was forced but keeps nothing, so the earlier payload stands.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub replaced_nothing: bool,
 }
 
 impl Capture<'_> {
     /// The packet for these turns. One over the limits is refused, never cut.
     pub fn source(&self, session: &Session, from: u32, to: u32) -> Result<Packet> {
-        let packet = self.packet(&self.grant_for(session)?, session, from, to)?;
+        let packet = self.packet(&self.grant_for(session)?, session, (from, to), None)?;
         packet.size.excess().map_or(Ok(packet), |excess| Err(CaptureError::TooLarge(excess)))
     }
 
     /// Validates and delivers a payload that was written by hand. It settles any hold on its turns, and
-    /// the same payload again gives the same receipt.
-    pub fn submit(&mut self, _: &Exclusive, mut payload: Payload, is_approved: bool) -> Result<Submitted> {
+    /// the same payload again gives the same receipt. With `force` it replaces the ranges that it covers.
+    pub fn submit(
+        &self,
+        _: &Exclusive,
+        mut payload: Payload,
+        is_approved: bool,
+        force: bool,
+    ) -> Result<Submitted> {
         let session = self.history.find_session(&payload.session_ref)?;
-        let grant = self.grant_for(&session)?;
+        let grant = self.permit(&session)?;
         if self.registry.find(&payload.harness).is_none_or(|harness| harness.id() != session.harness) {
             return Err(CaptureError::Invalid(Problem::new("harness", "is not the session's").into()));
         }
         (payload.harness, payload.session_ref) = (session.harness.clone(), session.session_ref.clone());
-        let packet = self.packet(&grant, &session, payload.from_turn, payload.to_turn)?;
+        let packet = self.packet(&grant, &session, (payload.from_turn, payload.to_turn), None)?;
+        let is_empty = payload.evidence.is_empty();
         // A payload that keeps nothing needs no packet, and is the way past a turn too large for one.
-        if let Some(excess) = packet.size.excess().filter(|_| !payload.evidence.is_empty()) {
+        if let Some(excess) = packet.size.excess().filter(|_| !is_empty) {
             return Err(CaptureError::TooLarge(excess));
         }
-        let delivery = packet.wrap(payload)?;
+        let mut wrapped = packet.wrap(payload)?;
+        let (keys, is_automatic) = (packet.turn_keys(), grant.terms.approval == Approval::Automatic);
+        let mut earlier = ranges::claimants(&self.connection, &keys)?;
+        earlier.retain(|entry| entry.state.is_prepared() && entry.state != State::Rejected);
 
-        let (digest, is_approved) =
-            (delivery.digest(), is_approved || grant.terms.approval == Approval::Automatic);
-        let (id, state) = match self.frozen_claimant(&packet)? {
-            Some(entry) if entry.digest == digest => (entry.id, entry.state),
-            Some(Entry { range, .. }) => {
-                return Err(CaptureError::AlreadyCaptured { from: range.from_turn, to: range.to_turn });
+        let is_same = |entry: &&ranges::Entry| entry.content_digest == wrapped.delivery.content_digest();
+        let (id, state, digest) = match earlier.last().filter(is_same) {
+            Some(entry) if entry.state == State::Accepted => {
+                return Ok(Submitted::with(entry.receipt_id.clone()));
             }
-            None => self.atomically(|connection| {
-                let id = ranges::begin(connection, &packet.range, &packet.turn_keys())?;
-                ranges::freeze(connection, id, &delivery, is_approved).map(|()| (id, State::Queued))
-            })?,
-        };
-        let receipt_id = match state {
-            State::Accepted => ranges::receipt_id(&self.connection, id)?,
-            State::Queued if !is_approved => None,
-            _ => Some(self.approve_and_deliver(id)?),
-        };
-        Ok(Submitted { queued_id: receipt_id.is_none().then(|| short_id(&digest).to_owned()), receipt_id })
-    }
-
-    /// Lifts a session's hold, so that the next run makes two more attempts.
-    pub fn retry(&self, _: &Exclusive, session: &Session) -> Result<()> {
-        let (_, _, id) = self.held_range(session)?;
-        Ok(ranges::release(&self.connection, id)?)
-    }
-
-    /// Settles a session's held range without keeping anything of it.
-    pub fn skip(&mut self, exclusive: &Exclusive, session: &Session) -> Result<()> {
-        let (from, to, _) = self.held_range(session)?;
-        let range = range_of(session, from, to);
-        self.submit(exclusive, Payload::empty(range, "The user skipped these turns."), true).map(drop)
-    }
-
-    /// The first and last turn of the session's held range, and its row.
-    fn held_range(&self, session: &Session) -> Result<(u32, u32, i64)> {
-        let backlogs = self.backlogs(&[self.grant_for(session)?])?;
-        let own = backlogs.iter().filter(|backlog| backlog.session.session_ref == session.session_ref);
-        let held = own.flat_map(|backlog| &backlog.ranges).find(|due| due.is_held());
-        held.and_then(|due| Some((due.from, due.to, due.entry.as_ref()?.id)))
-            .ok_or_else(|| CaptureError::NotHeld(session.session_ref.clone()))
-    }
-
-    /// A range that already has a payload for one of the packet's turns.
-    fn frozen_claimant(&self, packet: &Packet) -> Result<Option<Entry>> {
-        for key in packet.turn_keys() {
-            if let Some(entry) =
-                ranges::claimant(&self.connection, &key)?.filter(|entry| entry.state.is_frozen())
-            {
-                return Ok(Some(entry));
+            Some(entry) => (entry.id, entry.state, entry.digest.clone()),
+            None => {
+                wrapped.delivery.validate()?;
+                let in_hub = self.hub.borrow().holdings(&keys)?;
+                let taken = earlier.first().map(|entry| (entry.range.from_turn, entry.range.to_turn));
+                if let Some((from, to)) = taken.or(in_hub.first().map(ends)) {
+                    if !force {
+                        return Err(CaptureError::AlreadyCaptured { from, to });
+                    }
+                    wrapped.delivery.replaces = self.replacement_for(&packet)?;
+                    if is_empty {
+                        let standing = in_hub.into_iter().next().map(|holding| holding.receipt_id);
+                        return Ok(Submitted { replaced_nothing: true, ..Submitted::with(standing) });
+                    }
+                }
+                let state = if is_automatic { State::Ready } else { State::Queued };
+                (self.freeze(&packet, &wrapped, is_automatic)?, state, wrapped.delivery.digest())
             }
+        };
+        if is_approved || state == State::Sent || (is_automatic && state == State::Ready) {
+            return Ok(Submitted::with(Some(self.deliver(id)?.receipt_id()?)));
         }
-        Ok(None)
+        Ok(Submitted { queued_id: Some(short_id(&digest).to_owned()), ..Submitted::with(None) })
+    }
+
+    /// Lifts a session's first hold, so that the next run makes two more attempts.
+    pub fn retry(&self, _: &Exclusive, session: &Session) -> Result<()> {
+        let due = self.held_range(session)?;
+        let input =
+            self.packet(&self.grant_for(session)?, session, (due.from, due.to), Some(&due.keys))?.input();
+        self.atomically(|connection| {
+            Attempts::forget(connection, &input)?;
+            due.entry.iter().try_for_each(|entry| ranges::release(connection, entry.id))
+        })
+    }
+
+    /// Settles a session's first held range without keeping anything of it.
+    pub fn skip(&self, exclusive: &Exclusive, session: &Session) -> Result<()> {
+        let due = self.held_range(session)?;
+        let payload = Payload::empty(range_of(session, due.from, due.to), "The user skipped these turns.");
+        self.submit(exclusive, payload, true, false).map(drop)
+    }
+
+    fn held_range(&self, session: &Session) -> Result<Due> {
+        let order =
+            Order { selection: Selection::Sessions(vec![session.session_ref.clone()]), ..Order::default() };
+        let backlogs = self.backlogs(&[self.grant_for(session)?], &order)?;
+        let held = backlogs.into_iter().flat_map(|backlog| backlog.ranges).find(Due::is_held);
+        held.ok_or_else(|| CaptureError::NotHeld(session.session_ref.clone()))
+    }
+}
+
+impl Submitted {
+    fn with(receipt_id: Option<String>) -> Self {
+        Self { receipt_id, queued_id: None, replaced_nothing: false }
     }
 }

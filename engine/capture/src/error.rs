@@ -12,6 +12,10 @@ pub type Result<T, E = CaptureError> = std::result::Result<T, E>;
 pub enum CaptureError {
     #[error("session {0} is outside the grant")]
     SessionNotGranted(String),
+    #[error("capture is paused")]
+    Paused,
+    #[error("capture is not paused")]
+    NotPaused,
     #[error("turn {turn} cannot be captured: {reason}")]
     Turn { turn: u32, reason: &'static str },
     #[error("the range ends before it starts")]
@@ -20,6 +24,12 @@ pub enum CaptureError {
     TooLarge(String),
     #[error("turns {from} to {to} already have another payload")]
     AlreadyCaptured { from: u32, to: u32 },
+    #[error("turns {from} to {to} are one range, and force takes a range whole")]
+    PartialOverlap { from: u32, to: u32 },
+    #[error("the payload for turns {from} to {to} is on its way to the hub")]
+    OnItsWay { from: u32, to: u32 },
+    #[error("another recovery is not finished")]
+    RecoveryUnfinished,
     #[error("the payload is not valid: {0}")]
     Invalid(#[from] Invalid),
     #[error("the hub's receipt is for another payload")]
@@ -36,4 +46,11 @@ pub enum CaptureError {
     Hub(#[from] HubError),
     #[error(transparent)]
     Store(#[from] terret_base::Error),
+}
+
+impl CaptureError {
+    /// Whether the gate said no, which is no fault.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(self, Self::SessionNotGranted(_) | Self::Paused | Self::Turn { .. })
+    }
 }

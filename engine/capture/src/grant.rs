@@ -1,4 +1,4 @@
-//! What the user reviewed and allowed, and the gate that follows from it.
+//! What the user reviewed and allowed.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use terret_base::database::{Query as _, json_column};
 use terret_core::{Account, Installation};
 use terret_history::{Session, TurnHead};
 
-use crate::{Capture, CaptureError, Result};
+use crate::{Capture, Endpoint, Result, to_json};
 
 /// Whether a payload waits for the user before it goes to the hub.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,18 @@ pub enum Projects {
     Only(Vec<String>),
 }
 
+/// Whose model reads the sessions.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preparing {
+    /// That of the harness that held them.
+    Own,
+    /// That of the harness with this id.
+    Harness(String),
+    /// One behind an OpenAI-compatible address.
+    Endpoint(Endpoint),
+}
+
 /// The user's choices.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,6 +54,12 @@ pub struct Terms {
     pub approval: Approval,
     /// The most model calls in one day, all harnesses together.
     pub daily_calls: u32,
+    /// The most tokens in one day, likewise.
+    pub daily_tokens: Option<u64>,
+    /// How often the timer captures. Without it, only the user's own commands do.
+    pub schedule_minutes: Option<u32>,
+    /// Whose model reads the sessions.
+    pub preparing: Preparing,
 }
 
 /// The permission to capture one harness's sessions.
@@ -62,6 +80,15 @@ pub struct Grant {
 }
 
 impl Grant {
+    /// The id of the harness that prepares, unless an endpoint does.
+    pub fn preparing_harness(&self) -> Option<&str> {
+        match &self.terms.preparing {
+            Preparing::Own => Some(&self.harness),
+            Preparing::Harness(id) => Some(id),
+            Preparing::Endpoint(_) => None,
+        }
+    }
+
     /// Whether the session is of a granted harness, project and kind.
     pub fn covers(&self, session: &Session) -> bool {
         let has_project = match &self.terms.projects {
@@ -99,15 +126,12 @@ impl Capture<'_> {
         Ok(self.connection.all("SELECT body FROM grants ORDER BY harness", [], |row| json_column(row, 0))?)
     }
 
-    /// Ends a harness's grant, and says whether it had one. Its records stay.
+    /// Ends a harness's grant and its lists, and says whether it had one. Its records stay.
     pub fn revoke(&self, harness: &str) -> Result<bool> {
-        Ok(self.connection.run("DELETE FROM grants WHERE harness = ?", [harness])? > 0)
-    }
-
-    /// The grant that covers a session. It is read afresh, so that a revocation stops a run.
-    pub fn grant_for(&self, session: &Session) -> Result<Grant> {
-        let grant = self.grants()?.into_iter().find(|grant| grant.covers(session));
-        grant.ok_or_else(|| CaptureError::SessionNotGranted(session.session_ref.clone()))
+        self.atomically(|connection| {
+            connection.run("DELETE FROM listed_turns WHERE harness = ?", [harness])?;
+            Ok(connection.run("DELETE FROM grants WHERE harness = ?", [harness])? > 0)
+        })
     }
 
     /// Notes the first account found for a grant that has none, unless the grant has changed meanwhile.
@@ -117,8 +141,4 @@ impl Capture<'_> {
             .run("UPDATE grants SET body = ? WHERE body = ?", [to_json(&pinned)?, to_json(grant)?])?;
         Ok(())
     }
-}
-
-pub(crate) fn to_json(value: &impl Serialize) -> terret_base::Result<String> {
-    Ok(serde_json::to_string(value)?)
 }

@@ -1,39 +1,57 @@
 //! Turns granted turns into records: packet, preparation, validation, outbox, receipt.
 //!
-//! Every way in passes [`Grant::covers`] and [`Grant::admits`]. Every step is on disk before the next
+//! Every way in passes [`Capture::permit`] and [`Grant::admits`]. Every step is on disk before the next
 //! begins, so being killed loses nothing and pays for nothing more than twice.
 
+mod attempts;
 mod by_hand;
 mod erase;
 mod error;
+mod faults;
+mod force;
+mod gate;
 mod grant;
+mod lists;
+mod order;
 mod outbox;
 mod packet;
+mod payer;
 mod plan;
 mod preparation;
 mod prompt;
 mod ranges;
+mod reference;
 mod review;
+mod schema;
 mod spending;
+mod stall;
 mod status;
 mod sync;
 
+use std::cell::RefCell;
+use std::time::Duration;
+
 use rusqlite::Connection;
 use terret_base::database::{self, Durability};
-use terret_base::{Base, Lock};
+use terret_base::{Base, Error, Lock};
 use terret_core::{Host, Registry};
 use terret_history::History;
 use terret_hub::{Hub, SqliteStore};
 
 pub use by_hand::Submitted;
+pub use erase::WorkingData;
 pub use error::{CaptureError, Result};
-pub use grant::{Approval, Grant, Projects, Terms};
+pub use grant::{Approval, Grant, Preparing, Projects, Terms};
+pub use lists::{List, ListProgress, Span};
+pub use order::{Order, Pace, Selection};
 pub use outbox::Queued;
 pub use packet::{Message, Packet};
 pub use review::{HarnessReview, Review};
-pub use spending::{Stall, StallKind};
-pub use status::{Counts, HarnessStatus, Hold, SessionStatus, Status};
+pub use spending::Spent;
+pub use stall::{Stall, StallKind};
+pub use status::{Counts, HarnessStatus, Hold, SessionStatus, Status, TimerRun};
 pub use sync::{Failure, Synced};
+pub use terret_endpoint::Endpoint;
 
 /// Capture for one base. It reads history as it stands: refresh that first.
 pub struct Capture<'a> {
@@ -42,7 +60,7 @@ pub struct Capture<'a> {
     registry: &'a Registry,
     history: &'a History,
     connection: Connection,
-    hub: Hub<SqliteStore>,
+    hub: RefCell<Hub<SqliteStore>>,
 }
 
 /// Shows that this process is the only one that prepares or delivers.
@@ -58,12 +76,31 @@ impl<'a> Capture<'a> {
         registry: &'a Registry,
         history: &'a History,
     ) -> Result<Self> {
-        let connection = database::open(&base.file("capture.db")?, ranges::MIGRATIONS, Durability::Full)?;
-        Ok(Self { base, host, registry, history, connection, hub: Hub::embedded(base)? })
+        let connection = database::open(&base.file("capture.db")?, schema::MIGRATIONS, Durability::Full)?;
+        Ok(Self { base, host, registry, history, connection, hub: Hub::embedded(base)?.into() })
     }
 
     /// Takes the base's capture lock. If another run holds it, calls `on_wait` and waits.
     pub fn exclusive(&self, on_wait: impl FnOnce()) -> Result<Exclusive> {
         Ok(Exclusive { _lock: Lock::take(&self.base.file("capture.lock")?, on_wait)? })
     }
+
+    /// Takes it only if it is free.
+    pub fn exclusive_if_free(&self) -> Result<Option<Exclusive>> {
+        Ok(Lock::take_within(&self.base.file("capture.lock")?, Duration::ZERO)?
+            .map(|_lock| Exclusive { _lock }))
+    }
+
+    fn atomically<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Error>) -> Result<T> {
+        let transaction = self.connection.unchecked_transaction().map_err(Error::from)?;
+        let result = work(&transaction)?;
+        self.step("before a commit");
+        transaction.commit().map_err(Error::from)?;
+        self.step("after a commit");
+        Ok(result)
+    }
+}
+
+fn to_json(value: &impl serde::Serialize) -> terret_base::Result<String> {
+    Ok(serde_json::to_string(value)?)
 }

@@ -1,22 +1,51 @@
 //! Frozen payloads on their way to the hub.
 
 use serde::Serialize;
-use terret_model::Payload;
+use terret_hub::HubError;
+use terret_model::Delivery;
 
 use crate::ranges::{self, Entry, State};
-use crate::{Capture, CaptureError, Exclusive, Result, spending};
+use crate::schema::{self, LAST_SUCCESS};
+use crate::{Approval, Capture, CaptureError, Exclusive, Grant, Result};
 
 /// How much of a payload's digest names it for the user.
 const ID_LENGTH: usize = 12;
 
-/// A payload that waits for the user's approval.
+/// A payload that has not been sent.
 #[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Queued {
     /// A hash of the payload, so that approving it sends exactly what was shown.
     pub id: String,
-    /// The payload.
-    pub payload: Payload,
+    /// If not, the next sync sends it.
+    pub needs_approval: bool,
+    /// All that the hub would get.
+    #[serde(flatten)]
+    pub delivery: Delivery,
+}
+
+/// What came of sending a payload.
+pub(crate) enum Delivered {
+    /// With this receipt.
+    Accepted(String),
+    /// The gate is closed, or the payload is gone.
+    Withdrawn,
+    /// It will be sent again.
+    Unanswered(CaptureError),
+    /// Sending it again would change nothing, so it has left the outbox.
+    Refused { error: HubError, is_held: bool },
+}
+
+impl Delivered {
+    pub(crate) fn receipt_id(self) -> Result<String> {
+        match self {
+            Self::Accepted(id) => Ok(id),
+            Self::Withdrawn => Err(CaptureError::Paused),
+            Self::Unanswered(error) => Err(error),
+            Self::Refused { error, .. } => Err(error.into()),
+        }
+    }
 }
 
 pub(crate) fn short_id(digest: &str) -> &str {
@@ -24,38 +53,77 @@ pub(crate) fn short_id(digest: &str) -> &str {
 }
 
 impl Capture<'_> {
-    /// The payloads that wait for approval, in order.
-    pub fn queued(&self) -> Result<Vec<Queued>> {
-        let queued = |entry: Entry| {
-            Ok(Queued {
+    /// The payloads that have not been sent, in order. If the user is shown them, [`approve`](Self::approve)
+    /// without ids takes just these.
+    pub fn queued(&self, is_shown_to_user: bool) -> Result<Vec<Queued>> {
+        let (queue, mut queued) = (self.queue()?, Vec::new());
+        for (entry, grant) in &queue {
+            queued.extend(ranges::frozen(&self.connection, entry.id)?.map(|delivery| Queued {
                 id: short_id(&entry.digest).to_owned(),
-                payload: ranges::frozen(&self.connection, entry.id)?.payload,
-            })
-        };
-        self.queue()?.into_iter().map(queued).collect()
-    }
-
-    /// Approves and delivers the queued payloads with these ids, in the queue's order. Returns their receipts' ids.
-    pub fn approve(&mut self, _: &Exclusive, ids: &[String]) -> Result<Vec<String>> {
-        let mut queue = self.queue()?;
-        if let Some(unknown) = ids.iter().find(|id| queue.iter().all(|entry| short_id(&entry.digest) != *id))
-        {
-            return Err(CaptureError::NotQueued(unknown.clone()));
+                needs_approval: !goes_unasked(entry, grant),
+                delivery,
+            }));
         }
-        queue.retain(|entry| ids.iter().any(|id| id == short_id(&entry.digest)));
-        queue.iter().map(|entry| self.approve_and_deliver(entry.id)).collect()
+        if is_shown_to_user {
+            ranges::mark_shown(
+                &self.connection,
+                &queue.iter().map(|(entry, _)| entry.id).collect::<Vec<_>>(),
+            )?;
+        }
+        Ok(queued)
     }
 
-    fn queue(&self) -> Result<Vec<Entry>> {
+    /// Delivers the payloads with these ids, or with none those that were last shown, in the queue's order.
+    /// Returns their receipts' ids.
+    pub fn approve(&self, _: &Exclusive, ids: &[String]) -> Result<Vec<String>> {
+        let chosen = self.chosen(ids)?;
+        for (_, grant) in &chosen {
+            if self.is_paused(grant)? {
+                return Err(CaptureError::Paused);
+            }
+        }
+        // The whole approval is on disk before the first is sent, so that an interruption keeps the order.
+        self.atomically(|connection| {
+            chosen.iter().try_for_each(|(entry, _)| ranges::mark_sent(connection, entry.id))
+        })?;
+        chosen.iter().map(|(entry, _)| self.deliver(entry.id)?.receipt_id()).collect()
+    }
+
+    /// Throws one unsent payload away. Its turns are not prepared again, unless they are forced.
+    pub fn reject(&self, _: &Exclusive, id: &str) -> Result<()> {
+        for (entry, _) in self.chosen(&[id.to_owned()])? {
+            match ranges::frozen(&self.connection, entry.id)?.and_then(|delivery| delivery.replaces) {
+                Some(_) => ranges::remove(&self.connection, entry.id)?,
+                None => ranges::reject(&self.connection, entry.id)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn chosen(&self, ids: &[String]) -> Result<Vec<(Entry, Grant)>> {
+        let mut queue = self.queue()?;
+        let is_named = |entry: &Entry, id: &String| short_id(&entry.digest).eq_ignore_ascii_case(id.trim());
+        if let Some(unknown) = ids.iter().find(|id| queue.iter().all(|(entry, _)| !is_named(entry, id))) {
+            return Err(CaptureError::NotQueued(terret_text::shorten(unknown, 80)));
+        }
+        queue.retain(
+            |(entry, _)| {
+                if ids.is_empty() { entry.is_shown } else { ids.iter().any(|id| is_named(entry, id)) }
+            },
+        );
+        Ok(queue)
+    }
+
+    fn queue(&self) -> Result<Vec<(Entry, Grant)>> {
         self.release_rewound()?;
-        self.granted_entries(State::Queued)
+        Ok(self.outbox(&self.grants()?)?.into_iter().filter(|(entry, _)| entry.state.is_waiting()).collect())
     }
 
-    /// Gives up each queued payload with a turn that was rewound meanwhile. Its other turns are due again.
+    /// Gives up each unsent payload with a turn that was rewound meanwhile. Its other turns are due again.
     pub(crate) fn release_rewound(&self) -> Result<()> {
-        for entry in self.granted_entries(State::Queued)? {
-            for turn in ranges::frozen(&self.connection, entry.id)?.turns {
-                if self.history.turn_by_key(&turn.key)?.is_some_and(|(_, turn)| turn.head.rewound) {
+        for entry in ranges::entries(&self.connection)?.iter().filter(|entry| entry.state.is_waiting()) {
+            for key in ranges::turn_keys(&self.connection, entry.id)? {
+                if self.is_gone(&key)? {
                     ranges::release(&self.connection, entry.id)?;
                 }
             }
@@ -63,38 +131,75 @@ impl Capture<'_> {
         Ok(())
     }
 
-    pub(crate) fn approve_and_deliver(&mut self, id: i64) -> Result<String> {
-        ranges::approve(&self.connection, id)?;
-        self.deliver(id)
-    }
-
-    /// The ranges in this state whose turns a grant still takes in. Others wait for a wider one.
-    pub(crate) fn granted_entries(&self, state: State) -> Result<Vec<Entry>> {
-        let (grants, mut granted) = (self.grants()?, Vec::new());
-        for entry in ranges::entries(&self.connection)?.into_iter().filter(|entry| entry.state == state) {
-            let Some(session) = self.history.session(&entry.range.session_ref)? else { continue };
-            let Some(grant) = grants.iter().find(|grant| grant.covers(&session)) else { continue };
-            let numbers = entry.range.from_turn..=entry.range.to_turn;
-            let turns = self.history.turn_heads(&session)?;
-            if turns
-                .iter()
-                .find(|turn| numbers.contains(&turn.number))
-                .is_none_or(|first| grant.is_late_enough(&session, first))
-            {
-                granted.push(entry);
-            }
+    /// The payloads whose turns one of these grants takes in, each with that grant. Others wait for a wider one.
+    pub(crate) fn outbox(&self, grants: &[Grant]) -> Result<Vec<(Entry, Grant)>> {
+        let mut granted = Vec::new();
+        for entry in ranges::entries(&self.connection)?.into_iter().filter(|entry| entry.state.is_in_outbox())
+        {
+            granted.extend(self.grant_over(entry.id, grants)?.map(|grant| (entry, grant.clone())));
         }
         Ok(granted)
     }
 
-    /// Sends an approved payload, and moves the checkpoint on its receipt. Doing this twice is safe.
-    pub(crate) fn deliver(&mut self, id: i64) -> Result<String> {
-        let delivery = ranges::frozen(&self.connection, id)?;
-        let receipt = self.hub.accept(&delivery, self.host.now())?;
-        if !ranges::accept(&self.connection, id, &receipt)? {
-            return Err(CaptureError::WrongReceipt);
+    /// It goes by the turns, since a fork's can have moved to its parent.
+    fn grant_over<'g>(&self, id: i64, grants: &'g [Grant]) -> Result<Option<&'g Grant>> {
+        let mut found = None;
+        for key in ranges::turn_keys(&self.connection, id)? {
+            let Some((session, turn)) = self.history.turn_by_key(&key)? else { continue };
+            found = grants
+                .iter()
+                .find(|grant| grant.covers(&session) && grant.is_late_enough(&session, &turn.head));
+            if found.is_none() {
+                break;
+            }
         }
-        spending::note_success(&self.connection, &delivery.payload.harness, self.host.now())?;
-        Ok(receipt.receipt_id)
+        Ok(found)
     }
+
+    /// The payloads that a run under these grants sends, in order.
+    pub(crate) fn sendable(&self, grants: &[Grant]) -> Result<Vec<Entry>> {
+        let outbox = self.outbox(grants)?.into_iter();
+        Ok(outbox.filter(|(entry, grant)| goes_unasked(entry, grant)).map(|(entry, _)| entry).collect())
+    }
+
+    /// Sends a payload, and moves the checkpoint on its receipt. Doing this twice is safe.
+    pub(crate) fn deliver(&self, id: i64) -> Result<Delivered> {
+        let grants = self.grants()?;
+        let is_open =
+            self.grant_over(id, &grants)?.map(|grant| self.is_paused(grant)).transpose()? == Some(false);
+        let Some(delivery) = ranges::frozen(&self.connection, id)?.filter(|_| is_open) else {
+            return Ok(Delivered::Withdrawn);
+        };
+        self.atomically(|connection| ranges::mark_sent(connection, id))?;
+        let sent = self.send(&delivery);
+        self.step("after the hub");
+        let receipt = match sent {
+            Ok(receipt) => receipt,
+            Err(HubError::Store(error)) => return Err(error.into()),
+            Err(error @ HubError::NoReply) => return Ok(Delivered::Unanswered(error.into())),
+            Err(error) => {
+                // After a conflict, the next plan leaves out the turns that the hub has.
+                let is_held = delivery.replaces.is_none() && !matches!(error, HubError::Conflict { .. });
+                match is_held {
+                    true => {
+                        ranges::hold(&self.connection, id, &format!("the hub refused the payload: {error}"))?
+                    }
+                    false => ranges::remove(&self.connection, id)?,
+                }
+                return Ok(Delivered::Refused { error, is_held });
+            }
+        };
+        self.atomically(|connection| {
+            if !ranges::accept(connection, id, &receipt)? {
+                return Ok(Delivered::Unanswered(CaptureError::WrongReceipt));
+            }
+            schema::set_fact(connection, &delivery.payload.harness, LAST_SUCCESS, Some(self.host.now()))?;
+            Ok(Delivered::Accepted(receipt.receipt_id))
+        })
+    }
+}
+
+/// A payload needs approval if the grant asked for that when it was frozen, or does now.
+fn goes_unasked(entry: &Entry, grant: &Grant) -> bool {
+    entry.state == State::Sent || (entry.state == State::Ready && grant.terms.approval == Approval::Automatic)
 }

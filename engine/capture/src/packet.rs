@@ -1,10 +1,12 @@
 //! The bounded original text of one range.
 
 use serde::Serialize;
+use terret_aliases::{Dictionary, Veil};
 use terret_core::digest;
 use terret_history::{Session, StoredTurn, TurnHead};
-use terret_model::{Delivery, MessageRef, Payload, ProjectRef, Range, Role, TurnRef};
+use terret_model::{Delivery, Invalid, MessageRef, Payload, ProjectRef, Range, Role, TurnRef};
 
+use crate::reference::Reference;
 use crate::{Capture, CaptureError, Grant, Result};
 
 const TURNS: usize = 12;
@@ -16,7 +18,7 @@ const BYTES: usize = 256 << 10;
 pub(crate) struct Size {
     turns: usize,
     messages: usize,
-    bytes: usize,
+    pub(crate) bytes: usize,
 }
 
 impl Size {
@@ -46,6 +48,8 @@ pub struct Packet {
     /// Its turns.
     #[serde(flatten)]
     pub range: Range,
+    #[serde(flatten)]
+    pub(crate) reference: Reference,
     /// What was said in them, in order.
     pub messages: Vec<Message>,
     #[serde(skip)]
@@ -54,6 +58,15 @@ pub struct Packet {
     project: Option<ProjectRef>,
     #[serde(skip)]
     pub(crate) size: Size,
+    /// The project's names, if aliases are on.
+    #[serde(skip)]
+    pub(crate) veil: Option<Veil>,
+}
+
+/// A payload in its envelope, with the aliases that it uses.
+pub(crate) struct Wrapped {
+    pub(crate) delivery: Delivery,
+    pub(crate) veil: Option<Veil>,
 }
 
 /// One thing that was said.
@@ -71,43 +84,93 @@ impl Packet {
         self.turns.iter().map(|turn| turn.key.clone()).collect()
     }
 
-    /// The payload in this packet's envelope, if it is valid there.
-    pub(crate) fn wrap(&self, payload: Payload) -> Result<Delivery, terret_model::Invalid> {
-        let messages = self.messages.iter().map(|message| message.reference.clone()).collect();
-        let delivery =
-            Delivery { payload, project: self.project.clone(), turns: self.turns.clone(), messages };
-        delivery.validate().map(|()| delivery)
+    /// Names what was said in it, whatever reference goes with it.
+    pub(crate) fn input(&self) -> String {
+        digest(self.turns.iter().flat_map(|turn| [&turn.key, &turn.digest]))
+    }
+
+    /// The payload in this packet's envelope, with private names hidden. It is not yet validated.
+    pub(crate) fn wrap(&self, mut payload: Payload) -> Result<Wrapped, Invalid> {
+        let (mut veil, mut project) = (self.veil.clone(), self.project.clone());
+        if let Some(veil) = &mut veil {
+            veil.hide_payload(&mut payload)?;
+            project.iter_mut().for_each(|project| project.label = veil.hide_label(&project.label));
+        }
+        payload.names.take_if(|names| names.is_empty());
+        let delivery = Delivery {
+            payload,
+            project,
+            turns: self.turns.clone(),
+            messages: self.messages.iter().map(|message| message.reference.clone()).collect(),
+            related: self.reference.related_ids(),
+            replaces: None,
+        };
+        Ok(Wrapped { delivery, veil })
     }
 }
 
 impl Capture<'_> {
-    /// The packet of the admitted turns from `from` to `to`, both of which must be admitted. It may be too large.
-    pub(crate) fn packet(&self, grant: &Grant, session: &Session, from: u32, to: u32) -> Result<Packet> {
+    /// The admitted turns from `from` to `to`, both of which must be admitted.
+    pub(crate) fn admitted_heads(
+        &self,
+        grant: &Grant,
+        session: &Session,
+        from: u32,
+        to: u32,
+    ) -> Result<Vec<TurnHead>> {
         if from > to {
             return Err(CaptureError::Backwards);
         }
-        let mut turns = self.history.turns(session, from..=to)?;
+        let mut turns = self.history.turn_heads(session)?;
         for number in [from, to] {
-            let turn =
-                turns.iter().find(|turn| turn.head.number == number).ok_or("the session has no such turn");
-            turn.and_then(|turn| grant.admits(session, &turn.head))
+            let turn = turns.iter().find(|turn| turn.number == number).ok_or("the session has no such turn");
+            turn.and_then(|turn| grant.admits(session, turn))
                 .map_err(|reason| CaptureError::Turn { turn: number, reason })?;
         }
-        turns.retain(|turn| grant.admits(session, &turn.head).is_ok());
+        turns.retain(|turn| (from..=to).contains(&turn.number) && grant.admits(session, turn).is_ok());
+        Ok(turns)
+    }
+
+    /// The packet of those turns, or of the ones among them with these keys. One that is too large has no text.
+    pub(crate) fn packet(
+        &self,
+        grant: &Grant,
+        session: &Session,
+        (from, to): (u32, u32),
+        keys: Option<&[String]>,
+    ) -> Result<Packet> {
+        let mut heads = self.admitted_heads(grant, session, from, to)?;
+        heads.retain(|turn| keys.is_none_or(|keys| keys.contains(&turn.key)));
+        let size = heads.iter().fold(Size::default(), Size::plus);
+        let mut turns =
+            if size.excess().is_none() { self.history.turns(session, from..=to)? } else { Vec::new() };
+        turns.retain(|turn| heads.iter().any(|head| head.key == turn.head.key));
+        let is_as_planned = keys.is_none_or(|keys| keys.len() == heads.len());
+        if !is_as_planned || turns.iter().zip(&heads).any(|(turn, head)| turn.head != *head) {
+            return Err(CaptureError::Turn {
+                turn: from,
+                reason: "its range changed while it was being read",
+            });
+        }
 
         let project = session.project.as_ref().map(|id| self.history.project(id)).transpose()?;
+        let veil = || Dictionary::open(self.base)?.veil(session.project.as_deref());
         let turn_ref = |head: &TurnHead| TurnRef {
             turn: head.number,
             key: head.key.clone(),
             digest: head.digest.clone(),
         };
-        Ok(Packet {
+        let mut packet = Packet {
             range: range_of(session, from, to),
-            size: turns.iter().fold(Size::default(), |size, turn| size.plus(&turn.head)),
-            turns: turns.iter().map(|turn| turn_ref(&turn.head)).collect(),
+            reference: Reference::default(),
+            size,
+            turns: heads.iter().map(turn_ref).collect(),
             messages: turns.iter().flat_map(messages).collect(),
             project: project.map(|project| project.reference),
-        })
+            veil: self.base.settings()?.uses_aliases().then(veil).transpose()?,
+        };
+        packet.reference = self.reference(grant, session, &packet)?;
+        Ok(packet)
     }
 }
 
@@ -116,7 +179,7 @@ pub(crate) fn range_of(session: &Session, from_turn: u32, to_turn: u32) -> Range
 }
 
 /// An interrupted turn gives the human's text and no report.
-fn messages(turn: &StoredTurn) -> Vec<Message> {
+pub(crate) fn messages(turn: &StoredTurn) -> Vec<Message> {
     let head = &turn.head;
     let mut said = vec![("request".to_owned(), Role::User, head.at, &turn.user)];
     for (index, pair) in turn.details.answers.iter().enumerate() {

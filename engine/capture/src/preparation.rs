@@ -1,179 +1,258 @@
 //! The attempts at one range. Each is reserved on disk before its call.
 
-use terret_base::Error;
-use terret_core::{Account, Installation, Launcher, PrepareError, Preparer, Runner};
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use terret_aliases::Dictionary;
+use terret_core::{Launcher, PrepareError, Reply, Request, Runner};
 use terret_history::Session;
 use terret_model::{Invalid, Payload, Problem};
 
+use crate::attempts::Attempts;
+use crate::packet::Wrapped;
+use crate::payer::Payer;
 use crate::plan::Due;
-use crate::ranges::{self, ATTEMPTS};
-use crate::spending::{self, Stall, StallKind};
-use crate::{Approval, Capture, CaptureError, Grant, Packet, Result, prompt};
+use crate::schema::{self, CALLING};
+use crate::{Approval, Capture, Packet, Result, Stall, prompt, ranges, spending};
 
 const INTERRUPTED: &str = "terret was stopped while it waited for the model";
+const CANCELLED: &str = "the call was cancelled by a pause or a revocation";
 
 /// How far a range got.
 pub(crate) enum Outcome {
     /// Its payload is in the outbox, in this row.
-    Frozen { id: i64, is_approved: bool },
+    Frozen { id: i64, is_ready: bool },
+    /// It was forced, and the model found nothing to keep.
+    ReplacedNothing,
+    /// The hub has its turns already, from elsewhere.
+    InHub,
     /// It used its attempts, and waits for the user.
     Held(String),
-    /// A call failed, and the next run may try again.
+    /// It gave nothing, and a later run may try again.
     Failed(String),
     /// The model could not be asked. No attempt was used.
     Stalled(Stall),
+    /// A call would not end before the run must.
+    OutOfTime,
+    /// The gate has closed, or the grant is another one now.
+    Withdrawn,
 }
 
-/// A harness that is ready to prepare, on the account that was agreed.
-pub(crate) struct Payer<'a> {
-    preparer: &'a dyn Preparer,
-    installation: Installation,
-    account: Account,
+/// What the ranges of one run share.
+pub(crate) struct Run {
+    pub(crate) runner: Runner,
+    pub(crate) force: bool,
+    pub(crate) end: Cell<Option<Instant>>,
+    pub(crate) calls: Cell<usize>,
 }
 
-impl<'a> Capture<'a> {
-    pub(crate) fn preparer(&self, harness: &str) -> Result<&'a dyn Preparer> {
-        let preparer = self.registry.find(harness).and_then(|harness| harness.preparer());
-        preparer.ok_or_else(|| CaptureError::NoPreparer(harness.to_owned()))
+impl Run {
+    pub(crate) fn has_time_for(&self, duration: Duration) -> bool {
+        self.end.get().is_none_or(|end| Instant::now() + duration <= end)
     }
+}
 
-    pub(crate) async fn payer(&self, grant: &Grant, runner: &Runner) -> Result<Result<Payer<'a>, Stall>> {
-        let preparer = self.preparer(&grant.harness)?;
-        // The home, and so the login, is the one that was reviewed. The program may have been updated since.
-        let mut installation = grant.installation.clone();
-        let on_path =
-            self.registry.find(&grant.harness).and_then(|harness| harness.locate(self.host).program);
-        installation.program = on_path.or(installation.program);
+/// One range on its way to a payload.
+struct Work<'a> {
+    packet: Packet,
+    due: &'a Due,
+    /// Under which name its attempts are counted. Force has a count of its own, which ends with its result.
+    input: String,
+    is_forced: bool,
+    attempts: Attempts,
+}
 
-        let account = match preparer
-            .account(Launcher::new(self.host, &installation, runner), grant.account.as_ref())
-            .await
-        {
-            Ok(account) => account,
-            Err(error) => return Ok(Err(error.into())),
-        };
-        match &grant.account {
-            None => self.pin_account(grant, &account)?,
-            Some(agreed) if agreed.fingerprint == account.fingerprint => {}
-            Some(agreed) => {
-                let found =
-                    if agreed.label == account.label { "another key or login" } else { &account.label };
-                let cause = format!("another account would pay (granted: {}; now: {found})", agreed.label);
-                return Ok(Err(Stall::new(
-                    StallKind::Account,
-                    cause,
-                    "go back to that account, or review the new one with `terret capture grant`",
-                )));
-            }
-        }
-        Ok(Ok(Payer { preparer, installation, account }))
-    }
-
+impl Capture<'_> {
     pub(crate) async fn prepare(
         &self,
+        run: &Run,
         payer: &Payer<'_>,
-        runner: &Runner,
         session: &Session,
         due: &Due,
     ) -> Result<Outcome> {
-        let packet = self.packet(&self.grant_for(session)?, session, due.from, due.to)?;
-        let (mut attempts, mut problems, mut reason) = match &due.entry {
-            Some(entry) => (entry.attempts, entry.problems.clone(), entry.reason.clone()),
-            None => (0, None, None),
-        };
-        if let Some(excess) = packet.size.excess() {
-            return self.hold(&packet, attempts, excess);
+        let packet = self.packet(&self.permit(session)?, session, (due.from, due.to), Some(&due.keys))?;
+        self.step("after the packet");
+        let input = format!("{}{}", if run.force { "forced " } else { "" }, packet.input());
+        let attempts = Attempts::of(&self.connection, &input)?;
+        let mut work = Work { packet, due, input, is_forced: run.force, attempts };
+        if let Some(excess) = work.packet.size.excess() {
+            return self.give_up(&work, excess);
         }
-        while attempts < ATTEMPTS {
-            let terms = self.grant_for(session)?.terms;
-            if spending::calls_today(&self.connection, self.host, None)? >= terms.daily_calls {
-                return Ok(Outcome::Stalled(Stall::budget(terms.daily_calls)));
+        while !work.attempts.are_used() {
+            if let Some(outcome) = self.attempt(run, payer, session, &mut work).await? {
+                return Ok(outcome);
             }
-            let (id, call) = self.reserve(&packet, payer, attempts + 1, problems.as_ref())?;
-            let launcher = Launcher::new(self.host, &payer.installation, runner);
-            let invalid = match payer
-                .preparer
-                .prepare(launcher, &payer.account, &prompt::request(&packet, problems.as_ref()))
-                .await
-            {
-                Ok(reply) => {
-                    spending::note_usage(&self.connection, call, &reply)?;
-                    match Payload::parse_answer(&reply.text, &packet.range)
-                        .and_then(|payload| packet.wrap(payload))
-                    {
-                        Ok(delivery) => {
-                            let is_approved = terms.approval == Approval::Automatic;
-                            ranges::freeze(&self.connection, id, &delivery, is_approved)?;
-                            return Ok(Outcome::Frozen { id, is_approved });
-                        }
-                        Err(invalid) => invalid,
-                    }
-                }
-                Err(PrepareError::ToolCall) => {
-                    Problem::new("payload", "was a tool call; there are no tools").into()
-                }
-                Err(blocked @ PrepareError::Blocked { .. }) => {
-                    self.give_back(id, call, attempts)?;
-                    return Ok(Outcome::Stalled(blocked.into()));
-                }
-                // Asking again at once would most likely fail, and cost, the same way.
-                Err(failure) if attempts + 1 < ATTEMPTS => {
-                    ranges::note_failure(&self.connection, id, &failure.to_string(), problems.as_ref())?;
-                    return Ok(Outcome::Failed(failure.to_string()));
-                }
-                Err(failure) => return self.hold(&packet, ATTEMPTS, failure.to_string()),
-            };
-            let described = format!("the model's answer was not valid: {invalid}");
-            ranges::note_failure(&self.connection, id, &described, Some(&invalid))?;
-            (attempts, problems, reason) = (attempts + 1, Some(invalid), Some(described));
         }
-        self.hold(&packet, attempts, reason.unwrap_or_else(|| INTERRUPTED.to_owned()))
+        self.give_up(&work, work.attempts.reason.clone())
     }
 
-    /// Counts an attempt and a call, together and durably. Returns their rows.
-    fn reserve(
+    /// `None` if the answer needs correcting, or the attempts are used.
+    async fn attempt(
         &self,
-        packet: &Packet,
-        payer: &Payer,
-        attempts: u32,
-        problems: Option<&Invalid>,
-    ) -> Result<(i64, i64)> {
-        self.atomically(|connection| {
-            let id = ranges::begin(connection, &packet.range, &packet.turn_keys())?;
-            ranges::set_attempts(connection, id, attempts)?;
-            // This stands if terret is killed during the call.
-            ranges::note_failure(connection, id, INTERRUPTED, problems)?;
-            Ok((id, spending::charge(connection, self.host, &packet.range.harness, &payer.account)?))
-        })
-    }
-
-    fn give_back(&self, id: i64, call: i64, attempts: u32) -> Result<()> {
-        self.atomically(|connection| {
-            spending::refund(connection, call)?;
-            if attempts == 0 {
-                ranges::release(connection, id)
-            } else {
-                ranges::set_attempts(connection, id, attempts)
-            }
-        })
-    }
-
-    fn hold(&self, packet: &Packet, attempts: u32, reason: String) -> Result<Outcome> {
-        self.atomically(|connection| {
-            let id = ranges::begin(connection, &packet.range, &packet.turn_keys())?;
-            ranges::set_attempts(connection, id, attempts)?;
-            ranges::hold(connection, id, &reason)
+        run: &Run,
+        payer: &Payer<'_>,
+        session: &Session,
+        work: &mut Work<'_>,
+    ) -> Result<Option<Outcome>> {
+        let request = prompt::request(&work.packet, work.attempts.problems.as_ref(), &payer.tuning);
+        let tokens = spending::estimate(&request);
+        if let Some(outcome) = self.obstacle(run, payer, session, work, tokens)? {
+            return Ok(Some(outcome));
+        }
+        let before = work.attempts.clone();
+        // This stands if terret is killed during the call.
+        (work.attempts.count, work.attempts.reason) = (before.count + 1, INTERRUPTED.to_owned());
+        let (row, call) = self.atomically(|connection| {
+            let begin = || ranges::begin(connection, &work.packet.range, &work.due.keys);
+            work.attempts.save(connection, &work.input, &session.session_ref)?;
+            schema::set_fact(connection, "", CALLING, Some(&session.harness))?;
+            let call = spending::charge(connection, self.host, &session.harness, payer, tokens)?;
+            Ok(((!work.due.is_redone()).then(begin).transpose()?, call))
         })?;
-        Ok(Outcome::Held(reason))
+
+        let answer = self.ask(run, payer, session, &request).await;
+        self.step("after the call");
+        schema::clear_fact(&self.connection, "", CALLING)?;
+        let checked = match answer {
+            Some(Ok(reply)) => {
+                spending::note_usage(&self.connection, call, &reply)?;
+                check(&work.packet, &reply)
+            }
+            Some(Err(PrepareError::ToolCall)) => {
+                Err(Problem::new("payload", "was a tool call; there are no tools").into())
+            }
+            Some(Err(blocked @ PrepareError::Blocked { .. })) => {
+                self.atomically(|connection| {
+                    spending::refund(connection, call)?;
+                    before.save(connection, &work.input, &session.session_ref)?;
+                    match (row, &work.due.entry) {
+                        (Some(row), Some(entry)) if work.due.is_held() => {
+                            ranges::hold(connection, row, entry.reason.as_deref().unwrap_or_default())
+                        }
+                        (Some(row), _) if before.count == 0 => ranges::release(connection, row),
+                        _ => Ok(()),
+                    }
+                })?;
+                return Ok(Some(Outcome::Stalled(Stall::of(blocked, self.host.now()))));
+            }
+            // Asking again at once would most likely fail, and cost, the same way.
+            Some(Err(failure)) => {
+                self.note_failure(work, failure.to_string())?;
+                return Ok((!work.attempts.are_used()).then(|| Outcome::Failed(failure.to_string())));
+            }
+            None => return self.note_failure(work, CANCELLED.to_owned()).map(|()| Some(Outcome::Withdrawn)),
+        };
+        match checked {
+            Ok(wrapped) => self.conclude(payer, work, wrapped).map(Some),
+            Err(invalid) => {
+                let reason = format!("the model's answer was not valid: {invalid}");
+                work.attempts.problems = Some(invalid);
+                self.note_failure(work, reason).map(|()| None)
+            }
+        }
     }
 
-    pub(crate) fn atomically<T>(
+    /// Why no call may be made now. Everything is looked at afresh.
+    fn obstacle(
         &self,
-        work: impl FnOnce(&rusqlite::Connection) -> Result<T, Error>,
-    ) -> Result<T> {
-        let transaction = self.connection.unchecked_transaction().map_err(Error::from)?;
-        let result = work(&transaction)?;
-        transaction.commit().map_err(Error::from)?;
-        Ok(result)
+        run: &Run,
+        payer: &Payer,
+        session: &Session,
+        work: &Work,
+        tokens: u64,
+    ) -> Result<Option<Outcome>> {
+        let (grant, keys) = (self.permit(session)?, &work.due.keys);
+        if grant.granted_at != payer.grant.granted_at {
+            return Ok(Some(Outcome::Withdrawn));
+        }
+        let receipts = self.hub.borrow().holdings(keys)?.into_iter().map(|holding| holding.receipt_id);
+        if !receipts.eq(work.due.replaces.iter().flat_map(|replaces| replaces.receipts.clone())) {
+            return Ok(Some(Outcome::InHub));
+        }
+        if let Err(on_its_way) = self.refuse_if_on_its_way(keys) {
+            return Ok(Some(Outcome::Failed(on_its_way.to_string())));
+        }
+        if let Some(limit) = grant.terms.daily_tokens.filter(|limit| tokens > *limit) {
+            return self
+                .give_up(
+                    work,
+                    format!("the range takes about {tokens} tokens, and the daily budget is {limit}"),
+                )
+                .map(Some);
+        }
+        let overrun = spending::overrun(&self.connection, self.host, &grant.terms, tokens)?;
+        Ok(overrun
+            .map(Outcome::Stalled)
+            .or((!run.has_time_for(payer.tuning.deadline)).then_some(Outcome::OutOfTime)))
     }
+
+    /// `None` if the gate closes meanwhile. Dropping the call kills its programs.
+    async fn ask(
+        &self,
+        run: &Run,
+        payer: &Payer<'_>,
+        session: &Session,
+        request: &Request,
+    ) -> Option<Result<Reply, PrepareError>> {
+        run.calls.update(|calls| calls + 1);
+        run.end.update(|end| end.and_then(|end| end.checked_sub(self.added_delay())));
+        let launcher = Launcher::new(self.host, &payer.installation, &run.runner);
+        tokio::select! {
+            biased;
+            answer = payer.preparer.prepare(launcher, &payer.account, request) => Some(answer),
+            () = self.gate_closes(session) => None,
+        }
+    }
+
+    fn note_failure(&self, work: &mut Work, reason: String) -> Result<()> {
+        work.attempts.reason = reason;
+        self.atomically(|connection| {
+            work.attempts.save(connection, &work.input, &work.packet.range.session_ref)
+        })
+    }
+
+    fn conclude(&self, payer: &Payer, work: &Work, mut wrapped: Wrapped) -> Result<Outcome> {
+        let outcome = if work.due.is_redone() && wrapped.delivery.payload.evidence.is_empty() {
+            Outcome::ReplacedNothing
+        } else {
+            wrapped.delivery.replaces.clone_from(&work.due.replaces);
+            let is_ready = payer.grant.terms.approval == Approval::Automatic;
+            Outcome::Frozen { id: self.freeze(&work.packet, &wrapped, is_ready)?, is_ready }
+        };
+        if work.is_forced {
+            Attempts::forget(&self.connection, &work.input)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Puts a valid payload into the outbox, after the names that it needs. Returns its row.
+    pub(crate) fn freeze(&self, packet: &Packet, wrapped: &Wrapped, is_ready: bool) -> Result<i64> {
+        if let Some(veil) = &wrapped.veil {
+            Dictionary::open(self.base)?.keep(veil, Some(&packet.range.session_ref))?;
+            self.step("after the names");
+        }
+        self.atomically(|connection| {
+            let id = ranges::begin(connection, &packet.range, &packet.turn_keys())?;
+            ranges::freeze(connection, id, &wrapped.delivery, is_ready).map(|()| id)
+        })
+    }
+
+    /// Holds the range, unless it has an earlier payload, which then stays.
+    fn give_up(&self, work: &Work, reason: String) -> Result<Outcome> {
+        self.atomically(|connection| {
+            if work.is_forced {
+                Attempts::forget(connection, &work.input)?;
+            }
+            if work.due.is_redone() {
+                return Ok(Outcome::Failed(reason));
+            }
+            let id = ranges::begin(connection, &work.packet.range, &work.due.keys)?;
+            ranges::hold(connection, id, &reason).map(|()| Outcome::Held(reason))
+        })
+    }
+}
+
+fn check(packet: &Packet, reply: &Reply) -> Result<Wrapped, Invalid> {
+    let wrapped = packet.wrap(Payload::parse_answer(&reply.text, &packet.range)?)?;
+    wrapped.delivery.validate().map(|()| wrapped)
 }

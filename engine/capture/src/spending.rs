@@ -1,84 +1,80 @@
-//! The calls that were made, and what keeps a harness from making more.
+//! The calls that were made, and the daily budget.
 
-use jiff::Timestamp;
+use jiff::SignedDuration;
 use rusqlite::Connection;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use terret_base::Result;
-use terret_base::database::{Query as _, json_column};
-use terret_core::{Account, Host, Obstacle, PrepareError, Reply};
+use terret_base::database::Query as _;
+use terret_core::{Host, Reply, Request};
 
-use crate::grant::to_json;
+use crate::payer::Payer;
+use crate::{Stall, Terms};
 
-/// Why a harness's work stays pending.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// What is set aside for an answer until its size is known.
+const ANSWER_TOKENS: u64 = 2_000;
+
+/// How far back `status` adds up.
+const RECENT_DAYS: i64 = 30;
+
+/// What one harness's sessions cost on one account and model.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Stall {
-    /// What sort of reason it is.
-    pub kind: StallKind,
-    /// What happened.
-    pub cause: String,
-    /// What the user can do about it.
-    pub remedy: String,
+pub struct Spent {
+    /// The account, in words.
+    pub account: String,
+    /// The model, if the harness named it or one was chosen.
+    pub model: Option<String>,
+    /// Calls today.
+    pub calls_today: u32,
+    /// Their tokens, in and out.
+    pub tokens_today: u64,
+    /// Calls in the last 30 days.
+    pub calls_in_30_days: u32,
+    /// Their tokens.
+    pub tokens_in_30_days: u64,
+    /// Some of the tokens are terret's estimate, since the call reported none.
+    pub is_estimate: bool,
 }
 
-/// The sorts of [`Stall`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub enum StallKind {
-    /// The day's budget is spent, which is no fault.
-    Budget,
-    /// Another account would pay than the one agreed.
-    Account,
-    /// Calls keep failing.
-    Failures,
-    /// The harness could not ask its model.
-    #[serde(untagged)]
-    Blocked(Obstacle),
+fn day(host: &Host, days_ago: i64) -> String {
+    let time = host.now().checked_sub(SignedDuration::from_hours(24 * days_ago)).unwrap_or_default();
+    host.time_zone().to_datetime(time).date().to_string()
 }
 
-impl From<PrepareError> for Stall {
-    fn from(error: PrepareError) -> Self {
-        match error {
-            PrepareError::Blocked { obstacle, cause, remedy, .. } => {
-                Self::new(StallKind::Blocked(obstacle), cause, remedy)
-            }
-            other => Self::failures(other.to_string()),
-        }
-    }
+/// On the high side for English, where a token is about four bytes.
+pub(crate) fn estimate(request: &Request) -> u64 {
+    (request.instructions.len() + request.input.to_string().len()) as u64 / 3 + ANSWER_TOKENS
 }
 
-impl Stall {
-    pub(crate) fn new(kind: StallKind, cause: String, remedy: impl Into<String>) -> Self {
-        Self { kind, cause, remedy: remedy.into() }
-    }
-
-    pub(crate) fn failures(cause: String) -> Self {
-        Self::new(StallKind::Failures, cause, "check that the harness and its model work, then sync again")
-    }
-
-    pub(crate) fn budget(calls: u32) -> Self {
-        let cause = format!("today's budget of {calls} model calls is spent");
-        Self::new(StallKind::Budget, cause, "sync again tomorrow, or grant more with --daily-calls")
-    }
+/// The part of today's budget that a call of so many tokens would overrun.
+pub(crate) fn overrun(
+    connection: &Connection,
+    host: &Host,
+    terms: &Terms,
+    tokens: u64,
+) -> Result<Option<Stall>> {
+    let sql = "SELECT count(*), coalesce(sum(tokens), 0) FROM calls WHERE day = ?";
+    let (calls, spent): (u32, u64) =
+        connection.first(sql, [day(host, 0)], |row| Ok((row.get(0)?, row.get(1)?)))?.unwrap_or_default();
+    let of_calls = (calls >= terms.daily_calls).then(|| Stall::budget(terms.daily_calls.into(), "calls"));
+    Ok(of_calls.or(terms
+        .daily_tokens
+        .filter(|limit| spent + tokens > *limit)
+        .map(|limit| Stall::budget(limit, "tokens"))))
 }
 
-fn today(host: &Host) -> String {
-    host.time_zone().to_datetime(host.now()).date().to_string()
-}
-
-/// Today's calls by one harness, or by all.
-pub(crate) fn calls_today(connection: &Connection, host: &Host, harness: Option<&str>) -> Result<u32> {
-    connection.value(
-        "SELECT count(*) FROM calls WHERE day = ?1 AND (?2 IS NULL OR harness = ?2)",
-        (today(host), harness),
-    )
-}
-
-pub(crate) fn charge(connection: &Connection, host: &Host, harness: &str, account: &Account) -> Result<i64> {
-    let row = (today(host), host.now().to_string(), harness, &account.label);
-    connection.run("INSERT INTO calls (day, at, harness, account) VALUES (?, ?, ?, ?)", row)?;
+pub(crate) fn charge(
+    connection: &Connection,
+    host: &Host,
+    harness: &str,
+    payer: &Payer,
+    tokens: u64,
+) -> Result<i64> {
+    let row =
+        (day(host, 0), host.now().to_string(), harness, &payer.account.label, &payer.tuning.model, tokens);
+    connection
+        .run("INSERT INTO calls (day, at, harness, account, model, tokens) VALUES (?, ?, ?, ?, ?, ?)", row)?;
     Ok(connection.last_insert_rowid())
 }
 
@@ -86,28 +82,26 @@ pub(crate) fn refund(connection: &Connection, call: i64) -> Result<()> {
     connection.run("DELETE FROM calls WHERE id = ?", [call]).map(drop)
 }
 
+/// Puts what the harness reported in place of the estimate.
 pub(crate) fn note_usage(connection: &Connection, call: i64, reply: &Reply) -> Result<()> {
-    let tokens = |count: u64| i64::try_from(count).unwrap_or(i64::MAX);
-    let sql = "UPDATE calls SET model = ?, input_tokens = ?, output_tokens = ? WHERE id = ?";
-    connection.run(sql, (&reply.model, tokens(reply.usage.input), tokens(reply.usage.output), call)).map(drop)
+    let tokens = reply.usage.input.saturating_add(reply.usage.output).min(u32::MAX.into());
+    let sql = "UPDATE calls SET model = coalesce(?1, model), tokens = iif(?2 > 0, ?2, tokens), is_estimate = ?2 = 0 WHERE id = ?3";
+    connection.run(sql, (&reply.model, tokens, call)).map(drop)
 }
 
-pub(crate) fn note_success(connection: &Connection, harness: &str, now: Timestamp) -> Result<()> {
-    let sql = "INSERT INTO harness_states (harness, last_success) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET last_success = ?2";
-    connection.run(sql, (harness, now.to_string())).map(drop)
-}
-
-pub(crate) fn note_stall(connection: &Connection, harness: &str, stall: Option<&Stall>) -> Result<()> {
-    let sql =
-        "INSERT INTO harness_states (harness, stall) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET stall = ?2";
-    connection.run(sql, (harness, to_json(&stall)?)).map(drop)
-}
-
-/// A harness's last success, and what stopped its last run.
-pub(crate) fn harness_state(
-    connection: &Connection,
-    harness: &str,
-) -> Result<(Option<Timestamp>, Option<Stall>)> {
-    let sql = "SELECT last_success, stall FROM harness_states WHERE harness = ?";
-    Ok(connection.first(sql, [harness], |row| Ok((row.get(0)?, json_column(row, 1)?)))?.unwrap_or_default())
+/// What a harness's sessions have cost lately, the account and model of the last call first.
+pub(crate) fn spent(connection: &Connection, host: &Host, harness: &str) -> Result<Vec<Spent>> {
+    let sql = "SELECT account, model, sum(day = ?1), sum(iif(day = ?1, tokens, 0)), count(*), sum(tokens), max(is_estimate)
+               FROM calls WHERE day > ?2 AND harness = ?3 GROUP BY account, model ORDER BY max(id) DESC";
+    connection.all(sql, (day(host, 0), day(host, RECENT_DAYS), harness), |row| {
+        Ok(Spent {
+            account: row.get(0)?,
+            model: row.get(1)?,
+            calls_today: row.get(2)?,
+            tokens_today: row.get(3)?,
+            calls_in_30_days: row.get(4)?,
+            tokens_in_30_days: row.get(5)?,
+            is_estimate: row.get(6)?,
+        })
+    })
 }

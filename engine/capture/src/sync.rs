@@ -1,22 +1,28 @@
 //! One run: delivers what is frozen, then prepares what is due.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use terret_core::Runner;
 use terret_history::Session;
-use terret_hub::HubError;
 use terret_model::Range;
 
+use crate::outbox::Delivered;
 use crate::packet::range_of;
-use crate::plan::{Backlog, Due};
-use crate::preparation::{Outcome, Payer};
-use crate::ranges::{self, State};
-use crate::spending::{self, Stall};
-use crate::{Capture, CaptureError, Exclusive, Result};
+use crate::payer::Payer;
+use crate::plan::Due;
+use crate::preparation::{Outcome, Run};
+use crate::schema::{self, LAST_TIMER_RUN, STALL};
+use crate::{Capture, Exclusive, Grant, Order, Pace, Result, Selection, Stall};
 
 /// After this many failed ranges in a row the fault is hardly theirs, and going on would only spend.
 const FAILURES_IN_A_ROW: u32 = 5;
+
+/// A timer's run, and one whose preparer may take ten minutes. Both keep some seconds for ending.
+const TIMER_RUN: Duration = Duration::from_secs(5 * 60 - 10);
+const LONG_TIMER_RUN: Duration = Duration::from_secs(15 * 60 - 10);
 
 /// What one run did.
 #[derive(Debug, Clone, Default)]
@@ -24,10 +30,31 @@ const FAILURES_IN_A_ROW: u32 = 5;
 pub struct Synced {
     /// The ranges that the hub accepted.
     pub accepted: usize,
+    /// The ranges that got a payload, whether or not it was sent.
+    pub prepared: Vec<Range>,
+    /// How many of those wait for the user's approval.
+    pub newly_queued: usize,
     /// The ranges that failed.
     pub failures: Vec<Failure>,
     /// The harnesses that had to stop, by id.
     pub stalls: Vec<(String, Stall)>,
+    /// Whether one of them had not stopped for that reason before.
+    pub has_new_stall: bool,
+    /// What force could not do, by `sessionRef`.
+    pub remarks: Vec<(String, String)>,
+}
+
+impl Synced {
+    /// Adds what a later run did.
+    pub fn absorb(&mut self, later: Self) {
+        self.accepted += later.accepted;
+        self.prepared.extend(later.prepared);
+        self.newly_queued += later.newly_queued;
+        self.failures.extend(later.failures);
+        self.stalls = later.stalls;
+        self.has_new_stall |= later.has_new_stall;
+        self.remarks.extend(later.remarks);
+    }
 }
 
 /// A range that failed in this run.
@@ -50,111 +77,212 @@ struct Standing<'a> {
     failures: u32,
 }
 
-impl<'a> Capture<'a> {
-    /// Captures what is due, oldest first. `progress` is told each range's session before its turn,
+impl Capture<'_> {
+    /// Carries out an order, oldest first. `progress` is told each range's session before its turn,
     /// with the number of ranges done and in all.
-    pub async fn sync(&mut self, _: &Exclusive, progress: &dyn Fn(&Session, usize, usize)) -> Result<Synced> {
-        let mut synced = Synced::default();
-        for entry in self.granted_entries(State::Approved)? {
-            self.deliver_counting(entry.id, entry.range, &mut synced)?;
+    pub async fn sync(
+        &self,
+        _: &Exclusive,
+        order: &Order,
+        progress: &dyn Fn(&Session, usize, usize),
+    ) -> Result<Synced> {
+        let (grants, mut synced) = (self.grants_for(order)?, Synced::default());
+        self.release_rewound()?;
+        if order.pace != Pace::OneUnsent {
+            for entry in self.sendable(&grants)? {
+                self.deliver_counting(entry.id, entry.range, &mut synced)?;
+            }
         }
         let private = self.base.file("preparations")?;
         // Only a power cut leaves anything here. If it cannot be removed, making a job will say why.
         let _ = std::fs::remove_dir_all(&private);
-        let runner = Runner::new(self.host, &private);
+        let end = self.end_of_run(order.pace, &grants)?;
+        let run = Run {
+            runner: Runner::new(self.host, &private),
+            force: order.force,
+            end: end.into(),
+            calls: 0.into(),
+        };
 
-        self.release_rewound()?;
-        let grants = self.grants()?;
-        let backlogs = self.backlogs(&grants)?;
-        let total = backlogs.iter().map(|backlog| open_ranges(backlog).count()).sum();
-        let mut standings: HashMap<&str, Standing> = HashMap::new();
-        let mut done = 0;
-        for backlog in &backlogs {
-            let session = &backlog.session;
+        let backlogs = self.backlogs(&grants, order)?;
+        let total = backlogs.iter().map(|backlog| backlog.open_ranges(order).len()).sum();
+        let (mut standings, mut done, mut asked) = (HashMap::new(), 0, 0);
+        'sessions: for backlog in &backlogs {
+            let (session, open) = (&backlog.session, backlog.open_ranges(order));
             let Some(grant) = grants.iter().find(|grant| grant.harness == session.harness) else { continue };
-            for (index, due) in open_ranges(backlog).enumerate() {
+            synced
+                .remarks
+                .extend(backlog.remarks.iter().map(|remark| (session.session_ref.clone(), remark.clone())));
+            for (index, due) in open.iter().enumerate() {
+                if asked == order.pace.ranges() {
+                    break 'sessions;
+                }
                 progress(session, done + index, total);
-                let standing = match standings.entry(&grant.harness) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(slot) => {
-                        slot.insert(Standing { payer: self.payer(grant, &runner).await?, failures: 0 })
-                    }
+                if !standings.contains_key(&grant.harness) {
+                    let Some(payer) = self.ready_payer(&run, grant, session, order.pace).await? else {
+                        break;
+                    };
+                    standings.insert(&grant.harness, Standing { payer, failures: 0 });
+                }
+                let (Some(standing), calls) = (standings.get_mut(&grant.harness), run.calls.get()) else {
+                    break;
                 };
-                if !self.capture_range(standing, &runner, session, due, &mut synced).await? {
+                let may_go_on =
+                    self.capture_range(&run, standing, (session, due), order.pace, &mut synced).await?;
+                asked += usize::from(run.calls.get() > calls);
+                if !may_go_on {
                     break;
                 }
             }
-            done += open_ranges(backlog).count();
+            done += open.len();
         }
 
         for grant in &grants {
-            let stall = standings.remove(grant.harness.as_str()).and_then(|standing| standing.payer.err());
-            spending::note_stall(&self.connection, &grant.harness, stall.as_ref())?;
-            synced.stalls.extend(stall.map(|stall| (grant.harness.clone(), stall)));
+            let has_no_work = order.selection == Selection::Everything
+                && backlogs.iter().all(|backlog| {
+                    backlog.session.harness != grant.harness || backlog.open_ranges(order).is_empty()
+                });
+            match standings.remove(&grant.harness) {
+                Some(standing) => self.note_stall(grant, standing.payer.err(), &mut synced)?,
+                None if has_no_work => self.note_stall(grant, None, &mut synced)?,
+                None => {}
+            }
         }
         let _ = std::fs::remove_dir(&private);
         Ok(synced)
     }
 
+    /// The grants that an order may use now. Without the user, those are the ones with a schedule whose time has come.
+    fn grants_for(&self, order: &Order) -> Result<Vec<Grant>> {
+        let (now, mut chosen) = (self.host.now(), Vec::new());
+        for grant in self.grants()? {
+            let is_time = match (order.pace, grant.terms.schedule_minutes) {
+                (Pace::Timer { minutes: tick, .. }, Some(own)) if own > tick => {
+                    let last: Option<Timestamp> =
+                        schema::fact(&self.connection, &grant.harness, LAST_TIMER_RUN)?;
+                    let interval = SignedDuration::from_secs(i64::from(own) * 60 - i64::from(tick) * 30);
+                    last.is_none_or(|last| now.duration_since(last).abs() >= interval)
+                }
+                (pace, schedule) => pace.is_attended() || schedule.is_some(),
+            };
+            let is_named = order.harnesses.is_empty() || order.harnesses.contains(&grant.harness);
+            if is_time && is_named && !self.is_paused(&grant)? {
+                if matches!(order.pace, Pace::Timer { .. }) {
+                    schema::set_fact(&self.connection, &grant.harness, LAST_TIMER_RUN, Some(now))?;
+                }
+                chosen.push(grant);
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn end_of_run(&self, pace: Pace, grants: &[Grant]) -> Result<Option<Instant>> {
+        let Pace::Timer { started, .. } = pace else { return Ok(None) };
+        let tunings = grants.iter().map(|grant| self.tuning(grant)).collect::<Result<Vec<_>>>()?;
+        Ok(Some(
+            started + if tunings.iter().any(|tuning| tuning.is_slow()) { LONG_TIMER_RUN } else { TIMER_RUN },
+        ))
+    }
+
+    /// `None` if the run's time ends, or the gate closes, before the account is known.
+    async fn ready_payer<'a>(
+        &'a self,
+        run: &Run,
+        grant: &'a Grant,
+        session: &Session,
+        pace: Pace,
+    ) -> Result<Option<Result<Payer<'a>, Stall>>> {
+        let last: Option<Stall> = schema::fact(&self.connection, &grant.harness, STALL)?;
+        if let Some(quota) = last.filter(|stall| stall.still_holds(self.host.now(), pace.is_attended())) {
+            return Ok(Some(Err(quota)));
+        }
+        if !run.has_time_for(self.tuning(grant)?.deadline) {
+            return Ok(None);
+        }
+        let left = run.end.get().map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()));
+        tokio::select! {
+            biased;
+            () = self.gate_closes(session) => Ok(None),
+            () = tokio::time::sleep(left) => Ok(None),
+            payer = self.payer(grant, &run.runner) => payer.map(Some),
+        }
+    }
+
     /// Says whether the session's next range may follow.
     async fn capture_range(
-        &mut self,
-        standing: &mut Standing<'a>,
-        runner: &Runner,
-        session: &Session,
-        due: &Due,
+        &self,
+        run: &Run,
+        standing: &mut Standing<'_>,
+        (session, due): (&Session, &Due),
+        pace: Pace,
         synced: &mut Synced,
     ) -> Result<bool> {
         let Ok(payer) = &standing.payer else { return Ok(false) };
         let range = range_of(session, due.from, due.to);
-        let (reason, held) = match self.prepare(payer, runner, session, due).await {
-            Ok(Outcome::Frozen { id, is_approved }) => {
+        let (reason, held) = match self.prepare(run, payer, session, due).await {
+            Ok(Outcome::Frozen { id, is_ready }) => {
                 standing.failures = 0;
-                // The grant may have ended during the call.
-                let is_granted = self.grants()?.iter().any(|grant| grant.covers(session));
-                return if is_approved && is_granted {
-                    self.deliver_counting(id, range, synced)
-                } else {
-                    Ok(true)
-                };
+                synced.prepared.push(range.clone());
+                synced.newly_queued += usize::from(!is_ready);
+                // The grant may have changed during the call.
+                let is_sent = pace != Pace::OneUnsent
+                    && self.sendable(&self.grants()?)?.iter().any(|entry| entry.id == id);
+                return if is_sent { self.deliver_counting(id, range, synced) } else { Ok(true) };
             }
+            Ok(Outcome::ReplacedNothing) => {
+                let remark = format!(
+                    "the model found nothing in turns {} to {}, so their records stay",
+                    due.from, due.to
+                );
+                synced.remarks.push((range.session_ref, remark));
+                return Ok(true);
+            }
+            Ok(Outcome::InHub) => return Ok(true),
             Ok(Outcome::Stalled(stall)) => {
                 standing.payer = Err(stall);
                 return Ok(false);
             }
             Ok(Outcome::Held(reason)) => (reason, true),
             Ok(Outcome::Failed(reason)) => (reason, false),
-            // The grant or the turns changed since the run was planned.
-            Err(CaptureError::SessionNotGranted(_) | CaptureError::Turn { .. }) => return Ok(false),
+            Ok(Outcome::OutOfTime | Outcome::Withdrawn) => return Ok(false),
+            Err(error) if error.is_refusal() => return Ok(false),
             Err(other) => return Err(other),
         };
         synced.failures.push(Failure { range, reason, held });
         standing.failures += 1;
         if standing.failures == FAILURES_IN_A_ROW {
-            let cause = format!("{FAILURES_IN_A_ROW} ranges in a row failed");
-            standing.payer = Err(Stall::failures(cause));
+            standing.payer = Err(Stall::failures(format!("{FAILURES_IN_A_ROW} ranges in a row failed")));
         }
         Ok(false)
     }
 
-    /// Delivers a payload, and says whether the hub took it.
-    fn deliver_counting(&mut self, id: i64, range: Range, synced: &mut Synced) -> Result<bool> {
-        match self.deliver(id) {
-            Ok(_) => synced.accepted += 1,
-            // Sending it again would change nothing.
-            Err(CaptureError::Hub(refusal @ (HubError::Invalid(_) | HubError::Conflict { .. }))) => {
-                let reason = format!("the hub refused the payload: {refusal}");
-                ranges::hold(&self.connection, id, &reason)?;
-                synced.failures.push(Failure { range, reason, held: true });
-                return Ok(false);
+    /// Delivers a payload, and says whether its turns are settled.
+    fn deliver_counting(&self, id: i64, range: Range, synced: &mut Synced) -> Result<bool> {
+        let (reason, held) = match self.deliver(id)? {
+            Delivered::Accepted(_) => {
+                synced.accepted += 1;
+                return Ok(true);
             }
-            Err(other) => return Err(other),
-        }
-        Ok(true)
+            Delivered::Withdrawn => return Ok(false),
+            Delivered::Unanswered(error) => (format!("{error}, so the payload stays in the outbox"), false),
+            Delivered::Refused { error, is_held } => {
+                (format!("the hub refused the payload: {error}"), is_held)
+            }
+        };
+        synced.failures.push(Failure { range, reason, held });
+        Ok(false)
     }
-}
 
-/// A hold stops its own session, and no other.
-fn open_ranges(backlog: &Backlog) -> impl Iterator<Item = &Due> {
-    backlog.ranges.iter().take_while(|due| !due.is_held())
+    fn note_stall(&self, grant: &Grant, stall: Option<Stall>, synced: &mut Synced) -> Result<()> {
+        let before: Option<Stall> = schema::fact(&self.connection, &grant.harness, STALL)?;
+        if before != stall {
+            schema::set_fact(&self.connection, &grant.harness, STALL, stall.as_ref())?;
+        }
+        if let Some(stall) = stall {
+            synced.has_new_stall |= stall.kind != crate::StallKind::Budget
+                && before.is_none_or(|before| before.kind != stall.kind);
+            synced.stalls.push((grant.harness.clone(), stall));
+        }
+        Ok(())
+    }
 }

@@ -102,10 +102,7 @@ impl Recall<'_> {
                 Source::File(file) => SourceCard::File { file: one_line(&file.path) },
                 Source::Turn(source) => {
                     let now = self.history.turn_by_key(&source.turn_key)?;
-                    if now
-                        .as_ref()
-                        .is_some_and(|(_, turn)| turn.head.rewound || turn.head.digest != source.turn_digest)
-                    {
+                    if now.as_ref().is_some_and(|(_, turn)| turn.head.differs_from(&source.turn_digest)) {
                         status = Status::Stale;
                     }
                     // A copy moves to its parent session when that turns up.

@@ -11,6 +11,7 @@ use terret_core::{Answer, Command, TouchedFile, Usage, digest};
 
 use crate::History;
 use crate::schema::to_time;
+use crate::store::writer::{IMPORTED, IMPORTED_WITHOUT_KEY};
 
 /// The opaque name of a session, which is the same on every machine.
 pub fn session_ref(harness: &str, native_id: &str) -> String {
@@ -91,11 +92,20 @@ pub struct TurnHead {
     pub report_bytes: usize,
     /// How many questions the human answered.
     pub answers: usize,
+    /// It came from `history import`, and from no transcript on this machine.
+    pub imported: bool,
+}
+
+impl TurnHead {
+    /// Whether it has been rewound, or has changed, since it had this digest.
+    pub fn differs_from(&self, digest: &str) -> bool {
+        self.rewound || self.digest != digest
+    }
 }
 
 const HEAD: &str = "number, key, digest, at, reported_at, complete,
     complete OR number < (SELECT last_turn FROM sessions WHERE sessions.id = session), rewound,
-    asked_bytes, report_bytes, answers";
+    asked_bytes, report_bytes, answers, transcript";
 
 fn read_head(row: &Row) -> rusqlite::Result<TurnHead> {
     Ok(TurnHead {
@@ -110,6 +120,7 @@ fn read_head(row: &Row) -> rusqlite::Result<TurnHead> {
         asked_bytes: row.get(8)?,
         report_bytes: row.get(9)?,
         answers: row.get(10)?,
+        imported: [IMPORTED, IMPORTED_WITHOUT_KEY].contains(&row.get_ref(11)?.as_str()?),
     })
 }
 
@@ -240,9 +251,14 @@ impl History {
              WHERE session = ? AND number BETWEEN ? AND ? ORDER BY number"
         );
         self.connection.all(&sql, (session.id, numbers.start(), numbers.end()), |row| {
-            let details = json_column(row, 13)?;
-            Ok(StoredTurn { head: read_head(row)?, user: row.get(11)?, assistant: row.get(12)?, details })
+            let details = json_column(row, 14)?;
+            Ok(StoredTurn { head: read_head(row)?, user: row.get(12)?, assistant: row.get(13)?, details })
         })
+    }
+
+    /// The turn with this key, without its text.
+    pub fn turn_head_by_key(&self, key: &str) -> Result<Option<TurnHead>> {
+        self.connection.first(&format!("SELECT {HEAD} FROM turns WHERE key = ?"), [key], read_head)
     }
 
     /// The turn with this key, and the session that now holds it.

@@ -18,8 +18,9 @@ pub struct Doomed {
 }
 
 const RECEIPTS: &str = "
-    SELECT id FROM receipts WHERE delivery ->> '$.payload.sessionRef' IN (SELECT value FROM json_each(?1))
-        OR id IN (SELECT receipt FROM held_turns WHERE turn_key IN (SELECT value FROM json_each(?2)))
+    SELECT receipts.id FROM receipts WHERE delivery ->> '$.payload.sessionRef' IN (SELECT value FROM json_each(?1))
+        OR EXISTS (SELECT 1 FROM json_each(delivery, '$.turns') AS turn WHERE turn.value ->> 'key' IN (SELECT value FROM json_each(?2)))
+        OR delivery ->> '$.project.id' IN (SELECT value FROM json_each(?3))
         OR id IN (SELECT receipt FROM records WHERE project IN (SELECT value FROM json_each(?3)))";
 
 impl Doomed {

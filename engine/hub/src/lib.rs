@@ -3,17 +3,18 @@
 //! The rules are written once, in [`Hub`], over the narrow [`Store`] trait. The embedded hub keeps them
 //! in the base, through [`SqliteStore`].
 
+mod accept;
 mod erase;
 mod records;
 mod sqlite;
 mod store;
 
 use jiff::Timestamp;
-use terret_model::{Delivery, Invalid, ProjectRef, Receipt, Record};
+use terret_model::{Delivery, Holding, Invalid, ProjectRef, Receipt, Record, Status};
 
 pub use erase::Doomed;
 pub use sqlite::SqliteStore;
-pub use store::{Store, Transaction};
+pub use store::{Kept, Store, Transaction};
 
 /// The owner of everything in an embedded hub.
 const LOCAL_OWNER: &str = "local";
@@ -27,6 +28,10 @@ pub enum HubError {
     Invalid(#[from] Invalid),
     #[error("the hub already holds another payload for these turns (receipt {})", earlier.receipt_id)]
     Conflict { earlier: Receipt },
+    #[error("the payload covers only a part of a range that the hub accepted")]
+    PartialOverlap,
+    #[error("the hub did not answer")]
+    NoReply,
     #[error(transparent)]
     Store(#[from] terret_base::Error),
 }
@@ -50,53 +55,64 @@ impl<S: Store> Hub<S> {
         &self.store
     }
 
-    /// Validates a payload and stores its records, all or none. The same payload again gives the same receipt.
+    /// Validates a payload and stores its records, all or none. The same payload again gives the same
+    /// receipt and changes nothing, even after another has replaced it.
     pub fn accept(&mut self, delivery: &Delivery, now: Timestamp) -> Result<Receipt, HubError> {
-        let (owner, digest) = (self.owner.as_str(), delivery.digest());
-        self.store.write(|transaction| {
-            for turn in &delivery.turns {
-                match transaction.receipt_for_turn(owner, &turn.key)? {
-                    Some(earlier) if earlier.digest == digest => return Ok(earlier),
-                    Some(earlier) => return Err(HubError::Conflict { earlier }),
-                    None => {}
-                }
-            }
-            delivery.validate()?;
-            let receipt = Receipt { receipt_id: new_id(), digest };
-            transaction.put_receipt(owner, &receipt, delivery, now)?;
-            for record in records::from_delivery(delivery, now) {
-                put_new(transaction, owner, record, delivery.project.as_ref(), Some(&receipt))?;
-            }
-            Ok(receipt)
-        })
+        let owner = self.owner.as_str();
+        self.store.write(|transaction| accept::accept(&mut Writer { transaction, owner, now }, delivery))
     }
 
     /// Stores a record that was written by hand, and returns it with its ids.
-    pub fn add(&mut self, record: Record, project: &ProjectRef) -> Result<Record, HubError> {
+    pub fn add(&mut self, mut record: Record, project: &ProjectRef) -> Result<Record, HubError> {
         terret_model::check_statement(&record.statement)?;
-        let owner = self.owner.as_str();
-        self.store.write(|transaction| put_new(transaction, owner, record, Some(project), None))
+        (record.id, record.project, record.project_label) =
+            (new_id(), Some(project.id.clone()), Some(project.label.clone()));
+        let (owner, now, is_users) =
+            (self.owner.as_str(), record.stored_at, record.status == Status::Approved);
+        let kept = Kept { record, receipt: None, item_ref: None, is_users };
+        self.store.write(|transaction| Writer { transaction, owner, now }.put_version(kept))
     }
 
-    /// The keys of the turns that some accepted payload covers.
-    pub fn held_turns(&self) -> terret_base::Result<Vec<String>> {
-        self.store.held_turns(&self.owner)
+    /// Gives a record the status that the user chose, as a new version. `None` if there is no such record.
+    pub fn set_status(
+        &mut self,
+        id: &str,
+        status: Status,
+        now: Timestamp,
+    ) -> Result<Option<Record>, HubError> {
+        let owner = self.owner.as_str();
+        self.store.write(|transaction| match transaction.record(owner, id)? {
+            Some(mut kept) if kept.record.status != status => {
+                (kept.record.status, kept.is_users) = (status, true);
+                Writer { transaction, owner, now }.put_version(kept).map(Some)
+            }
+            unchanged => Ok(unchanged.map(|kept| kept.record)),
+        })
+    }
+
+    /// The accepted ranges that hold one of these turns, each whole.
+    pub fn holdings(&self, turn_keys: &[String]) -> Result<Vec<Holding>, HubError> {
+        Ok(self.store.holdings(&self.owner, turn_keys)?)
     }
 }
 
-fn put_new(
-    transaction: &mut dyn Transaction,
-    owner: &str,
-    mut record: Record,
-    project: Option<&ProjectRef>,
-    receipt: Option<&Receipt>,
-) -> Result<Record, HubError> {
-    (record.id, record.version_id) = (new_id(), new_id());
-    (record.project, record.project_label) =
-        project.map(|project| (project.id.clone(), project.label.clone())).unzip();
-    let sequence = transaction.next_sequence(owner)?;
-    transaction.put_record(owner, sequence, &record, receipt)?;
-    Ok(record)
+/// One owner's write.
+struct Writer<'a> {
+    transaction: &'a mut dyn Transaction,
+    owner: &'a str,
+    now: Timestamp,
+}
+
+impl Writer<'_> {
+    fn put_version(&mut self, mut kept: Kept) -> Result<Record, HubError> {
+        (kept.record.version_id, kept.record.stored_at) = (new_id(), self.now);
+        self.put(&kept).map(|()| kept.record)
+    }
+
+    fn put(&mut self, kept: &Kept) -> Result<(), HubError> {
+        let sequence = self.transaction.next_sequence(self.owner)?;
+        Ok(self.transaction.put_record(self.owner, sequence, kept)?)
+    }
 }
 
 fn new_id() -> String {

@@ -3,12 +3,8 @@ use terret_model::{
     Area, Attribution, Citation, Confidence, Delivery, Evidence, Origin, Record, Role, Source, TurnSource,
 };
 
-/// One record for each evidence item of a valid delivery.
-pub(crate) fn from_delivery(delivery: &Delivery, now: Timestamp) -> impl Iterator<Item = Record> {
-    delivery.payload.evidence.iter().map(move |item| record(delivery, item, now))
-}
-
-fn record(delivery: &Delivery, item: &Evidence, now: Timestamp) -> Record {
+/// The record for an evidence item of a valid delivery, without its ids.
+pub(crate) fn from_item(delivery: &Delivery, item: &Evidence, now: Timestamp) -> Record {
     let mut record = Record::new(item.kind, item.statement.trim().to_owned(), Origin::Session, now);
     for source in item.sources.iter().filter_map(|citation| source(delivery, citation)) {
         record.occurred_at = record.occurred_at.max(source.at);
@@ -31,6 +27,8 @@ fn record(delivery: &Delivery, item: &Evidence, now: Timestamp) -> Record {
     record.area = item.area.unwrap_or(Area::Other);
     record.entities = item.entities.clone().unwrap_or_default();
     record.episode.clone_from(&delivery.payload.episode);
+    (record.project, record.project_label) =
+        delivery.project.as_ref().map(|project| (project.id.clone(), project.label.clone())).unzip();
     record.harness = Some(delivery.payload.harness.clone());
     record
 }

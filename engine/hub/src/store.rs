@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 use terret_base::Result;
-use terret_model::{Delivery, Receipt, Record};
+use terret_model::{Delivery, Holding, Receipt, Record};
 
 use crate::HubError;
 
@@ -12,16 +12,35 @@ pub trait Store {
         work: impl FnOnce(&mut dyn Transaction) -> Result<T, HubError>,
     ) -> Result<T, HubError>;
 
-    /// The keys of the turns that the owner's accepted payloads cover.
-    fn held_turns(&self, owner: &str) -> Result<Vec<String>>;
+    /// The owner's accepted ranges that hold one of these turns, each whole.
+    fn holdings(&self, owner: &str, turn_keys: &[String]) -> Result<Vec<Holding>>;
+}
+
+/// A record's current version, with what the rules need to know besides.
+#[derive(Debug, Clone)]
+pub struct Kept {
+    /// The record.
+    pub record: Record,
+    /// The id of the receipt whose range it belongs to.
+    pub receipt: Option<String>,
+    /// Its name in the payload that it came from.
+    pub item_ref: Option<String>,
+    /// The user has written, judged or changed it, so no payload may.
+    pub is_users: bool,
 }
 
 /// The steps of one write.
 pub trait Transaction {
+    /// The receipt of the payload with this digest, even if that has been replaced since.
+    fn receipt_for_digest(&mut self, owner: &str, digest: &str) -> Result<Option<Receipt>>;
+
     /// The receipt of the payload that covers this turn.
     fn receipt_for_turn(&mut self, owner: &str, turn_key: &str) -> Result<Option<Receipt>>;
 
-    /// Keeps a payload, and notes that its turns are covered.
+    /// The keys of the turns that a receipt covers now.
+    fn turns_of(&mut self, owner: &str, receipt_id: &str) -> Result<Vec<String>>;
+
+    /// Keeps a payload, and notes that it covers its turns, in place of the payloads that it replaces.
     fn put_receipt(
         &mut self,
         owner: &str,
@@ -33,12 +52,12 @@ pub trait Transaction {
     /// The owner's next change number. A feed of changes in this order skips nothing.
     fn next_sequence(&mut self, owner: &str) -> Result<u64>;
 
-    /// Keeps a new record, with the receipt of the payload that it came from.
-    fn put_record(
-        &mut self,
-        owner: &str,
-        sequence: u64,
-        record: &Record,
-        receipt: Option<&Receipt>,
-    ) -> Result<()>;
+    /// The record with this id.
+    fn record(&mut self, owner: &str, id: &str) -> Result<Option<Kept>>;
+
+    /// The records that belong to a receipt's range, the first stored first.
+    fn records_of(&mut self, owner: &str, receipt_id: &str) -> Result<Vec<Kept>>;
+
+    /// Keeps a record. If its version is new, the one before is kept too.
+    fn put_record(&mut self, owner: &str, sequence: u64, kept: &Kept) -> Result<()>;
 }

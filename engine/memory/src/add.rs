@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use sha2::{Digest as _, Sha256};
+use terret_aliases::Dictionary;
 use terret_base::files::physical;
 use terret_hub::HubError;
 use terret_model::{Attribution, Confidence, FileSource, Kind, Origin, ProjectRef, Record, Source, Status};
@@ -72,7 +73,26 @@ impl Memory {
                 .map_err(|reason| AddError::Source { path: path.clone(), reason })?;
             record.sources.push(Source::File(file));
         }
-        Ok(self.hub.add(record, note.project)?)
+        let mut project = note.project.clone();
+        self.hide_names(&mut record.statement, &mut project).map_err(HubError::from)?;
+        Ok(self.names.restore(self.hub.add(record, &project)?))
+    }
+
+    /// With aliases on, hides the names that capture has met in this project.
+    pub(crate) fn hide_names(
+        &mut self,
+        statement: &mut String,
+        project: &mut ProjectRef,
+    ) -> terret_base::Result<()> {
+        if self.base.settings()?.uses_aliases() {
+            let dictionary = Dictionary::open(&self.base)?;
+            let mut veil = dictionary.veil(Some(&project.id))?;
+            veil.hide(statement);
+            project.label = veil.hide_label(&project.label);
+            dictionary.keep(&veil, None)?;
+            self.names = dictionary.names()?;
+        }
+        Ok(())
     }
 }
 

@@ -45,6 +45,6 @@ impl Memory {
                 .collect();
         ranked.sort_by_key(|(rank, _)| *rank);
         let pinned = store.pinned(project)?.into_iter().filter(|record| record.status.is_recalled());
-        Ok(pinned.chain(ranked.into_iter().map(|(_, record)| record)).collect())
+        Ok(self.restored(pinned.chain(ranked.into_iter().map(|(_, record)| record)).collect()))
     }
 }

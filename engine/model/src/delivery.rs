@@ -16,13 +16,49 @@ pub struct Delivery {
     pub turns: Vec<TurnRef>,
     /// The packet's messages, which are all that the payload may cite.
     pub messages: Vec<MessageRef>,
+    /// The ids of the records that the packet showed, which are all that the payload may supersede.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<String>,
+    /// The accepted payloads whose place this one takes, if it was forced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<Replacement>,
+}
+
+/// What a forced payload replaces. It names receipts, so that it cannot undo a later one.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Replacement {
+    /// The receipts' ids.
+    pub receipts: Vec<String>,
+    /// The keys of their turns that no longer exist.
+    pub gone_turns: Vec<String>,
+}
+
+/// An accepted range.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Holding {
+    /// Its receipt's id.
+    pub receipt_id: String,
+    /// Its turns, in order.
+    pub turns: Vec<TurnRef>,
 }
 
 impl Delivery {
     /// Names this payload for these turns. The same payload again has the same digest.
-    pub fn digest(&self) -> String {
+    pub fn content_digest(&self) -> String {
         let keys: Vec<&str> = self.turns.iter().map(|turn| turn.key.as_str()).collect();
         hex::encode(Sha256::digest(serde_json::json!([self.payload, keys]).to_string()))
+    }
+
+    /// The same, but a forced payload's also depends on what it replaces.
+    pub fn digest(&self) -> String {
+        match &self.replaces {
+            None => self.content_digest(),
+            Some(replaces) => {
+                hex::encode(Sha256::digest(serde_json::json!([self.content_digest(), replaces]).to_string()))
+            }
+        }
     }
 }
 

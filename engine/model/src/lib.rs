@@ -8,10 +8,10 @@ mod schema;
 mod validate;
 mod words;
 
-pub use delivery::{Delivery, MessageRef, ProjectRef, Receipt, TurnRef};
+pub use delivery::{Delivery, Holding, MessageRef, ProjectRef, Receipt, Replacement, TurnRef};
 pub use parse::{PAYLOAD_BYTES, Range};
-pub use payload::{Citation, Episode, Evidence, PAYLOAD_VERSION, Payload};
+pub use payload::{Citation, Episode, Evidence, PAYLOAD_VERSION, Payload, PrivateName};
 pub use record::{FileSource, Record, Source, TurnSource};
 pub use schema::{answer_schema, payload_schema};
-pub use validate::{Invalid, Problem, check_statement};
-pub use words::{Area, Attribution, Confidence, ExcerptMode, Kind, Origin, Role, Stage, Status};
+pub use validate::{Invalid, Problem, check_names, check_statement};
+pub use words::{Area, Attribution, Confidence, ExcerptMode, Kind, NameKind, Origin, Role, Stage, Status};

@@ -61,6 +61,7 @@ impl Payload {
             evidence: Vec::new(),
             empty_reason: Some(reason.into()),
             episode: None,
+            names: None,
             redaction_version: PAYLOAD_VERSION,
         }
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Attribution, Confidence, ExcerptMode, Kind, Role, Stage};
+use crate::{Area, Attribution, Confidence, ExcerptMode, Kind, NameKind, Role, Stage};
 
 /// The value of `redactionVersion`.
 pub const PAYLOAD_VERSION: u32 = 5;
@@ -37,8 +37,42 @@ pub struct Payload {
     /// The piece of work that this range starts or carries on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub episode: Option<Episode>,
+    /// With aliases on, up to 50 private names that the texts mention. This list never leaves the machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub names: Option<Vec<PrivateName>>,
     /// Always 5.
     pub redaction_version: u32,
+}
+
+impl Payload {
+    /// Every text that its writer chose.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let mut texts = vec![&mut self.title, &mut self.summary];
+        texts.extend(self.decisions.iter_mut().chain(&mut self.verification).chain(&mut self.empty_reason));
+        texts.extend(self.episode.iter_mut().map(|episode| &mut episode.title));
+        for item in &mut self.evidence {
+            texts.extend([&mut item.title, &mut item.statement, &mut item.item_ref, &mut item.work_context]);
+            texts.extend(item.entities.iter_mut().flatten());
+        }
+        texts
+    }
+}
+
+/// A person, customer or private system. The texts write {{name:0}} for the first, and so on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PrivateName {
+    /// The name as the session spells it, in up to 120 characters.
+    pub name: String,
+    /// What it stands for.
+    pub kind: NameKind,
+    /// A few words that tell it from another of the same name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<String>,
+    /// The alias of the entry in the packet's knownNames that is the very same thing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub same_as: Option<String>,
 }
 
 /// One durable statement.

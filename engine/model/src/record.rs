@@ -48,6 +48,12 @@ pub struct Record {
     pub episode: Option<Episode>,
     /// The user wants it shown first.
     pub pinned: bool,
+    /// The id of the record that it replaces.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub supersedes: Option<String>,
+    /// The id of the record that replaces it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<String>,
 }
 
 impl Record {
@@ -74,7 +80,16 @@ impl Record {
             entities: Vec::new(),
             episode: None,
             pinned: false,
+            supersedes: None,
+            superseded_by: None,
         }
+    }
+
+    /// Every text in which a name can stand.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let episode = self.episode.iter_mut().map(|episode| &mut episode.title);
+        let optional = self.title.iter_mut().chain(&mut self.work_context).chain(&mut self.project_label);
+        optional.chain([&mut self.statement]).chain(&mut self.entities).chain(episode)
     }
 
     /// The words by which it is found.

@@ -12,10 +12,11 @@ pub fn payload_schema() -> Value {
 
 /// The schema of what a model writes: a payload without its range, in the strict form that providers
 /// enforce, where every property is required and an optional one is null.
-pub fn answer_schema() -> Value {
+pub fn answer_schema(with_names: bool) -> Value {
     let mut schema = payload_schema();
     if let Some(properties) = schema["properties"].as_object_mut() {
-        properties.retain(|name, _| !RANGE_FIELDS.contains(&name.as_str()));
+        properties
+            .retain(|name, _| !RANGE_FIELDS.contains(&name.as_str()) && (with_names || name != "names"));
     }
     make_strict(&mut schema);
     schema

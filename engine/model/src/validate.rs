@@ -5,12 +5,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Attribution, Confidence, Delivery, Evidence, MessageRef, PAYLOAD_VERSION, Role};
+use crate::{Attribution, Confidence, Delivery, Evidence, MessageRef, PAYLOAD_VERSION, PrivateName, Role};
 
 const TITLE_CHARACTERS: usize = 120;
 const TEXT_CHARACTERS: usize = 1_000;
 const LIST_ITEMS: usize = 30;
 const ENTITIES: usize = 20;
+const NAMES: usize = 50;
 const SOURCES: usize = 128;
 const REPORTED_PROBLEMS: usize = 20;
 
@@ -84,6 +85,19 @@ pub fn check_statement(statement: &str) -> Result<(), Invalid> {
     rules.finish()
 }
 
+/// Checks the private names that came with a payload, before they are kept.
+pub fn check_names(names: &[PrivateName]) -> Result<(), Invalid> {
+    let mut rules = Rules::default();
+    rules.count("names", names.len(), NAMES);
+    for (index, entry) in names.iter().enumerate().take(NAMES) {
+        rules.text(&format!("names[{index}].name"), &entry.name, TITLE_CHARACTERS);
+        if let Some(about) = entry.about.as_ref().filter(|about| !about.trim().is_empty()) {
+            rules.text(&format!("names[{index}].about"), about, TEXT_CHARACTERS);
+        }
+    }
+    rules.finish()
+}
+
 impl Delivery {
     /// Checks the payload's content, and that every source is a message of its packet.
     pub fn validate(&self) -> Result<(), Invalid> {
@@ -102,6 +116,13 @@ impl Delivery {
         if let Some(episode) = &payload.episode {
             rules.text("episode.title", &episode.title, TITLE_CHARACTERS);
         }
+
+        rules.require(payload.names.is_none(), "names", "must be left out, since aliases are off");
+        rules.require(
+            self.replaces.is_none() || !payload.evidence.is_empty(),
+            "evidence",
+            "is empty, and an empty payload replaces nothing",
+        );
 
         let reason = payload.empty_reason.as_deref().unwrap_or_default();
         if payload.evidence.is_empty() {
@@ -125,6 +146,11 @@ impl Delivery {
                 points_at_decisions,
                 &field("decisionRefs"),
                 "must be indexes into decisions, from 0",
+            );
+            rules.require(
+                item.supersedes.as_ref().is_none_or(|id| self.related.contains(id)),
+                &field("supersedes"),
+                "names no record that the packet showed",
             );
             rules.evidence(item, &self.messages, field);
         }
@@ -154,11 +180,6 @@ impl Rules {
             item.entities.as_deref().unwrap_or_default(),
             ENTITIES,
             TITLE_CHARACTERS,
-        );
-        self.require(
-            item.supersedes.is_none(),
-            &field("supersedes"),
-            "names no record that the packet showed",
         );
 
         self.require(!item.sources.is_empty(), &field("sources"), "needs at least one message");

@@ -119,6 +119,11 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// What a private name stands for.
+    NameKind { Person = "person", Customer = "customer", System = "system", Other = "other" }
+}
+
+vocabulary! {
     /// Always `synthesized`: no quotation is sent.
     ExcerptMode { Synthesized = "synthesized" }
 }

@@ -1,29 +1,28 @@
-use std::io;
+//! `capture grant`: the choices, and Start.
+
 use std::path::{Path, PathBuf};
 
-use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
-use serde_json::json;
-use terret_base::Home;
-use terret_capture::{Approval, HarnessReview, Projects, Review, Terms};
+use terret_base::{Home, LONGEST_INTERVAL};
+use terret_capture::{Approval, Endpoint, Preparing, Projects, Terms};
 use terret_history::{History, Patience, Place};
 
-use super::out_of_reach;
+use super::grant_review::{self, GrantView};
+use super::selection::hours_ago;
 use crate::app::{App, block_on};
 use crate::error::{CliError, Result};
-use crate::output::{BOLD, Line, Out, count};
 use crate::prompt::Prompter;
+use crate::timer;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example: terret capture grant --harness codex --days 15 --project . --approval automatic --schedule off"
+    after_help = "Example: terret capture grant --harness codex --days 15 --project . --approval automatic"
 )]
 pub(crate) struct Args {
-    /// Whose sessions; each one's own CLI prepares them
+    /// Whose sessions; unless you choose another, each one's own CLI prepares them
     #[arg(long = "harness", value_name = "HARNESS", required = true, num_args = 1.., value_delimiter = ',')]
     harnesses: Vec<String>,
 
-    /// How far back to go; 0 takes only turns from now on
+    /// How far back to go; 15 is a good start, and 0 takes only turns from now on
     #[arg(long, value_name = "N")]
     days: u32,
 
@@ -39,13 +38,33 @@ pub(crate) struct Args {
     #[arg(long, ignore_case = true, value_parser = ["automatic", "manual"])]
     approval: String,
 
-    /// `off`: capture only when you run `terret sync`
-    #[arg(long, value_name = "off", value_parser = parse_schedule)]
+    /// How often a timer captures; `off` for only when you run `terret sync`
+    #[arg(long, value_name = "MINUTES|off", value_parser = parse_schedule, default_value = "60")]
     schedule: Schedule,
 
     /// The most model calls in a day
     #[arg(long, value_name = "N", default_value_t = Wish::DAILY_CALLS)]
     daily_calls: u32,
+
+    /// The most tokens in a day
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=u64::from(u32::MAX)))]
+    daily_tokens: Option<u64>,
+
+    /// Have this other harness's model and account prepare the sessions
+    #[arg(long, value_name = "HARNESS")]
+    prepare_with: Option<String>,
+
+    /// Or an OpenAI-compatible endpoint, such as http://127.0.0.1:11434/v1
+    #[arg(long, value_name = "URL", requires = "endpoint_model", conflicts_with = "prepare_with")]
+    endpoint: Option<String>,
+
+    /// The endpoint's model
+    #[arg(long, value_name = "NAME", requires = "endpoint")]
+    endpoint_model: Option<String>,
+
+    /// The environment variable that holds the endpoint's key, if it needs one
+    #[arg(long, value_name = "VARIABLE", requires = "endpoint")]
+    endpoint_key_variable: Option<String>,
 
     /// Leave out sessions that ran without a person, such as `codex exec` and `claude -p`
     #[arg(long)]
@@ -57,14 +76,14 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy)]
-enum Schedule {
-    Off,
-}
+struct Schedule(Option<u32>);
 
-fn parse_schedule(text: &str) -> std::result::Result<Schedule, &'static str> {
-    text.eq_ignore_ascii_case("off")
-        .then_some(Schedule::Off)
-        .ok_or("this terret has no timer; use `off`, and run `terret sync`")
+fn parse_schedule(text: &str) -> std::result::Result<Schedule, String> {
+    match text.parse() {
+        Ok(minutes @ 1..=LONGEST_INTERVAL) => Ok(Schedule(Some(minutes))),
+        _ if text.eq_ignore_ascii_case("off") => Ok(Schedule(None)),
+        _ => Err(format!("give 1 to {LONGEST_INTERVAL} minutes, or `off`")),
+    }
 }
 
 /// The choices for a grant, before its projects are looked up.
@@ -74,23 +93,20 @@ pub(crate) struct Wish {
     pub(crate) folders: Option<Vec<PathBuf>>,
     pub(crate) approval: Approval,
     pub(crate) daily_calls: u32,
+    pub(crate) daily_tokens: Option<u64>,
+    pub(crate) schedule_minutes: Option<u32>,
+    pub(crate) preparing: Preparing,
     pub(crate) skips_headless: bool,
 }
 
 impl Wish {
     pub(crate) const DAILY_CALLS: u32 = 40;
+    pub(crate) const SCHEDULE_MINUTES: u32 = 60;
 }
 
 pub(super) fn run(app: &App, args: &Args) -> Result {
     let homes = app.named_homes(&args.harnesses)?;
-    if let Some(home) = homes.iter().find(|home| home.harness.preparer().is_none()) {
-        let able = app.registry.iter().filter(|harness| harness.preparer().is_some());
-        let able: Vec<&str> = able.map(|harness| harness.id()).collect();
-        let without =
-            if home.harness.sessions().is_some() { "search and recall need no grant; " } else { "" };
-        return Err(CliError::new(format!("terret cannot capture sessions of {}", home.harness.name()))
-            .hint(format!("{without}capture works with {}", able.join(", "))));
-    }
+    let preparing = preparing(app, args, &homes)?;
     if args.start {
         app.require_user("grant capture")?;
     }
@@ -104,10 +120,40 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
             Approval::Automatic
         },
         daily_calls: args.daily_calls,
+        daily_tokens: args.daily_tokens,
+        schedule_minutes: args.schedule.0,
+        preparing,
         skips_headless: args.skip_headless,
     };
     let (mut history, _) = app.refreshed_history(Patience::Unlimited)?;
     review_and_start(app, &mut history, &homes, wish, args.start).map(drop)
+}
+
+fn preparing(app: &App, args: &Args, homes: &[Home]) -> Result<Preparing> {
+    if let Some(home) = homes.iter().find(|home| home.harness.sessions().is_none()) {
+        return Err(CliError::new(format!("terret cannot capture sessions of {}", home.harness.name()))
+            .hint("it can wire that harness, but cannot read its sessions"));
+    }
+    if let Some((url, model)) = args.endpoint.as_ref().zip(args.endpoint_model.as_ref()) {
+        let endpoint = Endpoint::new(url, model, args.endpoint_key_variable.as_deref());
+        return endpoint.map(Preparing::Endpoint).map_err(CliError::usage);
+    }
+    let other = args.prepare_with.as_ref().map(|name| app.harness(name)).transpose()?;
+    if let Some(unable) =
+        homes.iter().map(|home| other.unwrap_or(home.harness)).find(|harness| harness.preparer().is_none())
+    {
+        let able: Vec<&str> = app
+            .registry
+            .iter()
+            .filter(|harness| harness.preparer().is_some())
+            .map(|able| able.id())
+            .collect();
+        return Err(CliError::new(format!("{} cannot prepare sessions", unable.name())).hint(format!(
+            "search and recall need no grant; to capture, add --endpoint, or --prepare-with one of {}",
+            able.join(", ")
+        )));
+    }
+    Ok(other.map_or(Preparing::Own, |harness| Preparing::Harness(harness.id().to_owned())))
 }
 
 /// Shows the review, and grants if `start` says so or the user does at the prompt. Says whether it did.
@@ -119,19 +165,34 @@ pub(crate) fn review_and_start(
     start: bool,
 ) -> Result<bool> {
     let (terms, out) = (terms(app, history, wish)?, &app.out);
+    let scheduler =
+        terms.schedule_minutes.map(|minutes| timer::check(app, minutes)).transpose().map_err(|error| {
+            let (cause, remedy) = error.into_parts();
+            CliError::new(cause)
+                .hint(format!("nothing was granted; {} (--schedule off)", remedy.unwrap_or_default()))
+        })?;
     let view = GrantView::new(history, &terms)?;
     let capture = app.capture(history)?;
     let review = block_on(capture.review(homes, terms))??;
     if !out.wants_json() {
-        print_review(app, &view, &review)?;
+        grant_review::print(app, &view, scheduler.as_deref(), &review)?;
     }
+    grant_review::warn(app, &review);
     let prompter = Prompter::new(out).filter(|_| app.surrounding_harness().is_none());
     let started =
         start || prompter.as_ref().map_or(Ok(false), |prompter| prompter.confirm("Start?", false))?;
     if started {
         capture.start(&review)?;
+        timer::reconcile(app).map_err(|error| {
+            CliError::new(format!("the grant is made, but its timer is not: {}", error.into_parts().0))
+                .hint("`terret sync` captures by hand, and `terret history schedule --repair` tries the timer again")
+        })?;
+        crate::commands::sync::start_backfill(app, &capture)?;
     }
-    out.report(&review_json(&view, &review, started), || match (started, prompter) {
+    out.report(&grant_review::json(&view, &review, started), || match (started, prompter) {
+        (true, _) if scheduler.is_some() => {
+            out.line("Granted. Capture runs in the background: `terret status` shows how far, and `terret capture pause` stops it.")
+        }
         (true, _) => out
             .line("Granted. `terret sync` captures what is due, and `terret capture revoke` ends the grant."),
         (false, Some(_)) => out.line("Nothing was granted."),
@@ -151,13 +212,15 @@ fn terms(app: &App, history: &mut History, wish: Wish) -> Result<Terms> {
             Projects::Only(ids)
         }
     };
-    let since = app.host.now().checked_sub(SignedDuration::from_hours(24 * i64::from(wish.days)));
     Ok(Terms {
-        since: since.unwrap_or(Timestamp::UNIX_EPOCH).max(Timestamp::UNIX_EPOCH),
+        since: hours_ago(app, 24 * i64::from(wish.days)),
         projects,
         skips_headless: wish.skips_headless,
         approval: wish.approval,
         daily_calls: wish.daily_calls,
+        daily_tokens: wish.daily_tokens,
+        schedule_minutes: wish.schedule_minutes,
+        preparing: wish.preparing,
     })
 }
 
@@ -175,133 +238,4 @@ fn project_id(app: &App, history: &mut History, folder: &Path) -> Result<String>
         }
     };
     Ok(project.reference.id)
-}
-
-/// A grant's terms as they are shown.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct GrantView {
-    since: Timestamp,
-    all_projects: bool,
-    projects: Vec<PathBuf>,
-    skip_headless: bool,
-    approval: Approval,
-    schedule: &'static str,
-    daily_calls: u32,
-}
-
-impl GrantView {
-    pub(crate) fn new(history: &History, terms: &Terms) -> Result<Self> {
-        let mut projects = match &terms.projects {
-            Projects::All => Vec::new(),
-            Projects::Only(ids) => {
-                // A project that was erased, or linked into another, is no longer granted.
-                let known = history.projects()?.into_iter().map(|listed| listed.project);
-                known
-                    .filter(|project| ids.contains(&project.reference.id))
-                    .map(|project| project.folder)
-                    .collect()
-            }
-        };
-        projects.sort();
-        Ok(Self {
-            since: terms.since,
-            all_projects: terms.projects == Projects::All,
-            projects,
-            skip_headless: terms.skips_headless,
-            approval: terms.approval,
-            schedule: "off",
-            daily_calls: terms.daily_calls,
-        })
-    }
-
-    pub(crate) fn projects_in_words(&self, out: &Out) -> String {
-        if self.all_projects {
-            return "all projects".to_owned();
-        }
-        if self.projects.is_empty() {
-            return "no project".to_owned();
-        }
-        self.projects.iter().map(|folder| out.path(folder)).collect::<Vec<_>>().join(", ")
-    }
-}
-
-fn review_json(view: &GrantView, review: &Review, started: bool) -> serde_json::Value {
-    let sum = |count: fn(&HarnessReview) -> usize| review.harnesses.iter().map(count).sum::<usize>();
-    let harness_json = |harness: &HarnessReview| {
-        json!({
-            "harness": harness.grant.harness,
-            "sessions": harness.sessions,
-            "headlessSessions": harness.headless_sessions,
-            "turns": harness.turns,
-            "earlierTurns": harness.earlier_turns,
-            "undatedTurns": harness.undated_turns,
-            "calls": harness.calls,
-            "account": harness.grant.account.as_ref().map(|account| &account.label),
-            "stall": harness.stall,
-        })
-    };
-    json!({
-        "started": started,
-        "grant": view,
-        "sessions": sum(|harness| harness.sessions),
-        "turns": sum(|harness| harness.turns),
-        "calls": sum(|harness| harness.calls),
-        "harnesses": review.harnesses.iter().map(harness_json).collect::<Vec<_>>(),
-    })
-}
-
-fn print_review(app: &App, view: &GrantView, review: &Review) -> io::Result<()> {
-    let out = &app.out;
-    let row = |label: &str, text: &str| out.line(format!("  {label:<10}{text}"));
-    out.line(Line::of(BOLD, "Capture review"))?;
-    row("Projects", &view.projects_in_words(out))?;
-    row("Turns", &format!("from {} on, later ones included", out.time(Some(view.since))))?;
-    row("Sent", "your requests and the final reports, with secrets masked, to each harness's own model")?;
-    row(
-        "Stored",
-        match view.approval {
-            Approval::Automatic => "the records that come back, on this machine, without asking",
-            Approval::Manual => "the records that come back, on this machine, once you approve them",
-        },
-    )?;
-    row(
-        "When",
-        &format!("only when you run `terret sync`, at most {} a day", count(view.daily_calls, "model call")),
-    )?;
-    for harness in &review.harnesses {
-        out.blank()?;
-        out.line(Line::of(BOLD, app.harness_name(&harness.grant.harness)))?;
-        let headless = Some(harness.headless_sessions).filter(|&sessions| sessions > 0);
-        let headless = headless.map(|sessions| format!(" ({sessions} headless)")).unwrap_or_default();
-        row(
-            "Due now",
-            &format!("{}{headless}, {}", count(harness.sessions, "session"), count(harness.turns, "turn")),
-        )?;
-        if harness.earlier_turns > 0 {
-            row("Left out", &count(harness.earlier_turns, "earlier turn"))?;
-        }
-        if harness.undated_turns > 0 {
-            row("Undated", &format!("{}; still searchable", out_of_reach(harness.undated_turns)))?;
-        }
-        row(
-            "Expect",
-            &format!(
-                "{}, and one more for each answer that needs correcting",
-                count(harness.calls, "model call")
-            ),
-        )?;
-        row(
-            "Paid by",
-            harness
-                .grant
-                .account
-                .as_ref()
-                .map_or("the first account that this harness is found to have", |account| &account.label),
-        )?;
-        if let Some(stall) = &harness.stall {
-            row("Not ready", &format!("{}; {}", stall.cause, stall.remedy))?;
-        }
-    }
-    out.blank()
 }

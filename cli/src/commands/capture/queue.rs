@@ -1,21 +1,60 @@
-use serde_json::json;
+//! The outbox: `capture prepare`, `pending`, `approve` and `reject`.
 
+use serde_json::json;
+use terret_capture::{Order, Pace, Selection};
+use terret_history::Patience;
+
+use super::describe_range;
 use crate::app::{App, exclusive};
-use crate::error::Result;
-use crate::output::{Line, NAME, count};
+use crate::commands::sync;
+use crate::error::{CliError, Result};
+use crate::output::{DIM, Line, NAME, count};
+
+pub(super) fn prepare(app: &App, name: &str, force: bool) -> Result {
+    let (history, _) = app.refreshed_history(Patience::Unlimited)?;
+    let (session, capture) = (history.find_session(name)?, app.capture(&history)?);
+    capture.permit(&session)?;
+    let selection = Selection::Sessions(vec![session.session_ref.clone()]);
+    let order = Order { selection, harnesses: vec![session.harness], force, pace: Pace::OneUnsent };
+    let synced = sync::carry_out(&capture, &exclusive(&capture)?, &order)?;
+    sync::warn(app, &synced, &capture.status()?);
+
+    let range = synced.prepared.first();
+    let queued = capture.queued(false)?.into_iter().rfind(|item| {
+        let payload = &item.delivery.payload;
+        range.is_some_and(|range| {
+            (&range.session_ref, range.from_turn) == (&payload.session_ref, payload.from_turn)
+        })
+    });
+    let report = json!({ "queuedId": queued.as_ref().map(|item| &item.id), "range": range, "failures": synced.failures });
+    app.out.report(&report, || {
+        app.out.line(match range.zip(queued) {
+            Some((range, item)) if item.needs_approval => {
+                format!("Queued {} as {}, for your approval.", describe_range(range), item.id)
+            }
+            Some((range, item)) => {
+                format!("Queued {} as {}. The next sync sends it.", describe_range(range), item.id)
+            }
+            None => "Nothing was prepared.".to_owned(),
+        })
+    })?;
+    sync::verdict(&synced)
+}
 
 pub(super) fn pending(app: &App) -> Result {
     let (history, out) = (app.history()?, &app.out);
-    let queued = app.capture(&history)?.queued()?;
+    // What an agent is shown, the user has not seen.
+    let queued = app.capture(&history)?.queued(app.surrounding_harness().is_none())?;
     out.report(&json!({ "pending": queued }), || {
         for item in &queued {
-            out.line(Line::of(NAME, &item.id))?;
-            out.indented("  ", &format!("{:#}", json!(item.payload)))?;
+            let note = if item.needs_approval { "" } else { "  the next sync sends it" };
+            out.line(Line::of(NAME, &item.id).styled(DIM, note))?;
+            out.indented("  ", &format!("{:#}", json!(item.delivery)))?;
         }
-        match queued.iter().map(|item| item.id.as_str()).collect::<Vec<_>>().as_slice() {
-            [] => out.line("Nothing waits for approval."),
-            ids => out.line(format!("To deliver them all: terret capture approve {}", ids.join(" "))),
-        }
+        out.line(match queued.len() {
+            0 => "Nothing waits for approval.",
+            _ => "`terret capture approve` sends exactly these, and `terret capture reject ID` throws one away.",
+        })
     })?;
     Ok(())
 }
@@ -23,8 +62,23 @@ pub(super) fn pending(app: &App) -> Result {
 pub(super) fn approve(app: &App, ids: &[String]) -> Result {
     app.require_user("approve a payload")?;
     let history = app.history()?;
-    let mut capture = app.capture(&history)?;
+    let capture = app.capture(&history)?;
     let receipts = capture.approve(&exclusive(&capture)?, ids)?;
-    let outcome = format!("{} accepted.", count(receipts.len(), "payload"));
-    Ok(app.out.report(&json!({ "receiptIds": receipts }), || app.out.line(outcome))?)
+    let waiting = capture.queued(false)?.len();
+    if receipts.is_empty() && waiting > 0 {
+        let error = CliError::new("nothing was sent, since you have not been shown what waits");
+        return Err(error.hint("look with `terret capture pending` first"));
+    }
+    let rest = if waiting > 0 { format!(" {waiting} more in the queue.") } else { String::new() };
+    let outcome = format!("{} accepted.{rest}", count(receipts.len(), "payload"));
+    Ok(app.out.report(&json!({ "receiptIds": receipts, "queued": waiting }), || app.out.line(outcome))?)
+}
+
+pub(super) fn reject(app: &App, id: &str) -> Result {
+    app.require_user("reject a payload")?;
+    let history = app.history()?;
+    let capture = app.capture(&history)?;
+    capture.reject(&exclusive(&capture)?, id)?;
+    let outcome = "The payload is thrown away. Only --force prepares its turns again.";
+    Ok(app.out.report(&json!({ "rejected": id }), || app.out.line(outcome))?)
 }

@@ -231,13 +231,26 @@ fn offer_capture(app: &App, history: &mut History, homes: &[Home], prompter: Opt
     })?;
     let is_manual = prompter.confirm("Approve each result yourself before it is stored?", false)?;
     let approval = if is_manual { Approval::Manual } else { Approval::Automatic };
+    let hourly = Some(Wish::SCHEDULE_MINUTES).filter(|&minutes| crate::timer::check(app, minutes).is_ok());
+    let is_scheduled =
+        hourly.is_some() && prompter.confirm("Capture every hour, in the background?", true)?;
     out.blank()?;
-    let wish = Wish { days, folders, approval, daily_calls: Wish::DAILY_CALLS, skips_headless: false };
+    let wish = Wish {
+        days,
+        folders,
+        approval,
+        daily_calls: Wish::DAILY_CALLS,
+        daily_tokens: None,
+        schedule_minutes: hourly.filter(|_| is_scheduled),
+        preparing: terret_capture::Preparing::Own,
+        skips_headless: false,
+    };
     if review_and_start(app, history, homes, wish, false)?
+        && !is_scheduled
         && prompter.confirm("Run the first sync now?", true)?
     {
         // What goes wrong here is said at once, and is no reason to leave out the last steps.
-        super::sync::run(app).unwrap_or_else(|error| error.print());
+        super::sync::run(app, &Default::default()).unwrap_or_else(|error| error.print());
     }
     Ok(())
 }
