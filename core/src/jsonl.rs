@@ -80,6 +80,24 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// Where these bytes last stand in the final 8 MiB of a file. It is quick enough for a hook.
+pub fn find_near_end(path: &Path, needle: &str) -> Option<u64> {
+    const REACH: u64 = 8 << 20;
+    const CHUNK: u64 = 256 << 10;
+    let length = std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file)?.len();
+    let (mut file, mut end, mut bytes) = (std::fs::File::open(path).ok()?, length, Vec::new());
+    while end > length.saturating_sub(REACH) {
+        end = end.saturating_sub(CHUNK);
+        bytes.clear();
+        file.seek(SeekFrom::Start(end)).ok()?;
+        file.by_ref().take(CHUNK + needle.len() as u64).read_to_end(&mut bytes).ok()?;
+        if let Some(at) = memchr::memmem::find_iter(&bytes, needle).last() {
+            return Some(end + at as u64);
+        }
+    }
+    None
+}
+
 /// JSON as a harness wrote it, made acceptable to a strict parser: without a byte order mark, and with
 /// bad bytes and lone surrogates replaced.
 ///

@@ -2,6 +2,7 @@
 //! nothing of theirs, and runs programs only through a `Runner`.
 
 mod config;
+mod hooks;
 mod isolate;
 mod locate;
 mod sessions;
@@ -9,7 +10,7 @@ mod sessions;
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
-    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    ConfigWriter, Finding, Harness, HookCodec, Host, Installation, Preparer, Runner, Samples, SessionSource,
     Verification, Wiring, native_id,
 };
 
@@ -73,6 +74,10 @@ impl Harness for Cursor {
 
     fn config(&self) -> Option<&dyn ConfigWriter> {
         Some(&config::Config)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        Some(&hooks::Hooks)
     }
 
     fn preparer(&self) -> Option<&dyn Preparer> {

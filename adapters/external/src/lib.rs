@@ -12,7 +12,8 @@ mod trust;
 
 use async_trait::async_trait;
 use terret_core::{
-    ConfigWriter, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource, Verification,
+    ConfigWriter, Harness, HookCodec, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    Verification,
 };
 
 use self::declaration::Declaration;
@@ -95,6 +96,10 @@ impl Harness for External {
 
     fn sessions(&self) -> Option<&dyn SessionSource> {
         if self.declaration.read.is_some() { Some(self) } else { self.declaration.manifest.sessions() }
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        self.declaration.manifest.hooks()
     }
 
     fn config(&self) -> Option<&dyn ConfigWriter> {

@@ -4,6 +4,7 @@
 mod chat;
 mod config;
 mod diagnose;
+mod hooks;
 mod isolate;
 mod settings;
 
@@ -11,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use terret_core::{
-    ConfigWriter, Finding, Harness, Host, Installation, Platform, Preparer, Runner, Samples, SessionSource,
-    Verification, Wiring, native_id,
+    ConfigWriter, Finding, Harness, HookCodec, Host, Installation, Platform, Preparer, Runner, Samples,
+    SessionSource, Verification, Wiring, native_id,
 };
 
 const PROGRAM: &str = "gemini";
@@ -99,6 +100,10 @@ impl Harness for Gemini {
 
     fn config(&self) -> Option<&dyn ConfigWriter> {
         Some(&config::Config)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        Some(&hooks::Hooks)
     }
 
     fn preparer(&self) -> Option<&dyn Preparer> {

@@ -3,6 +3,7 @@
 
 mod config;
 mod diagnose;
+mod hooks;
 mod isolate;
 mod locate;
 mod sessions;
@@ -10,7 +11,7 @@ mod sessions;
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
-    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    ConfigWriter, Finding, Harness, HookCodec, Host, Installation, Preparer, Runner, Samples, SessionSource,
     Verification, Wiring, native_id,
 };
 
@@ -78,6 +79,10 @@ impl Harness for Kiro {
 
     fn config(&self) -> Option<&dyn ConfigWriter> {
         Some(&config::Config)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        Some(&hooks::Hooks)
     }
 
     fn preparer(&self) -> Option<&dyn Preparer> {

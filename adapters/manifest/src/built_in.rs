@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 use async_trait::async_trait;
 use terret_core::edit::Format;
-use terret_core::{ConfigWriter, Harness, Host, Installation, Runner, Samples, SessionSource, Verification};
+use terret_core::{
+    ConfigWriter, Harness, HookCodec, Host, Installation, Runner, Samples, SessionSource, Verification,
+};
 
 use crate::location::Location;
 use crate::{Manifest, ManifestError, Origin};
@@ -90,6 +92,10 @@ impl Harness for BuiltIn {
 
     fn sessions(&self) -> Option<&dyn SessionSource> {
         self.text.contains("\n[sessions").then(|| self.manifest().sessions())?
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        self.manifest().hooks()
     }
 
     fn config(&self) -> Option<&dyn ConfigWriter> {

@@ -16,6 +16,7 @@
 mod built_in;
 mod config;
 mod files;
+mod hooks;
 mod load;
 mod location;
 mod sessions;
@@ -25,7 +26,9 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 use serde::Deserialize;
-use terret_core::{ConfigWriter, Harness, Host, Installation, Runner, Samples, SessionSource, Verification};
+use terret_core::{
+    ConfigWriter, Harness, HookCodec, Host, Installation, Runner, Samples, SessionSource, Verification,
+};
 
 pub use self::built_in::{BuiltIn, built_in, generic};
 pub use self::files::SessionFiles;
@@ -57,6 +60,7 @@ pub struct Manifest {
     mcp: Option<config::Server>,
     guidance: Option<config::Guidance>,
     skill: Option<config::Skill>,
+    hooks: Option<hooks::Hooks>,
     sessions: Option<sessions::Mapping>,
     samples: Option<PathBuf>,
     #[serde(skip)]
@@ -157,6 +161,10 @@ impl Harness for Manifest {
 
     fn sessions(&self) -> Option<&dyn SessionSource> {
         self.sessions.as_ref().map(|mapping| mapping as _)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        self.hooks.as_ref().map(|hooks| hooks as _)
     }
 
     fn config(&self) -> Option<&dyn ConfigWriter> {

@@ -3,6 +3,7 @@
 
 mod config;
 mod diagnose;
+mod hooks;
 mod isolate;
 mod layout;
 mod program;
@@ -12,7 +13,7 @@ mod settings;
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 use terret_core::{
-    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    ConfigWriter, Finding, Harness, HookCodec, Host, Installation, Preparer, Runner, Samples, SessionSource,
     Verification, Wiring, native_id,
 };
 
@@ -78,6 +79,10 @@ impl Harness for OpenCode {
 
     fn config(&self) -> Option<&dyn ConfigWriter> {
         Some(&config::Config)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        Some(&hooks::Hooks)
     }
 
     fn preparer(&self) -> Option<&dyn Preparer> {

@@ -2,6 +2,7 @@
 
 mod config;
 mod diagnose;
+mod hooks;
 mod isolate;
 mod program;
 mod session;
@@ -12,7 +13,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 use terret_core::edit::Format;
 use terret_core::{
-    ConfigWriter, Finding, Harness, Host, Installation, Preparer, Runner, Samples, SessionSource,
+    ConfigWriter, Finding, Harness, HookCodec, Host, Installation, Preparer, Runner, Samples, SessionSource,
     Verification, Wiring, native_id,
 };
 
@@ -85,6 +86,10 @@ impl Harness for Pi {
 
     fn config(&self) -> Option<&dyn ConfigWriter> {
         Some(&config::Config)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookCodec> {
+        Some(&hooks::Hooks)
     }
 
     fn preparer(&self) -> Option<&dyn Preparer> {

@@ -5,7 +5,7 @@ use std::io::{BufRead as _, BufReader, Write as _};
 use serde_json::{Value, json};
 use terret_fixtures::{CodexSession, ModelRequest};
 
-use crate::drivers::{Driver, claude_code, codex};
+use crate::drivers::{Driver, claude_code, codex, gemini, opencode, pi, qwen_code};
 use crate::world::{CODEX, World, answer};
 
 const RULE: &str = "Prices are stored in whole cents.";
@@ -36,6 +36,7 @@ fn starts_with_the_pack(driver: &'static Driver) {
     let requests = world.converse(driver.harness, "Hello there");
     assert_eq!(packs(&requests[0]), 1, "{}", findings(&world));
     let log = world.home.read(&format!("{}/default/hooks.log", world.home.data()));
+
     assert!(log.lines().count() >= 2 && log.lines().all(|line| line.contains("\"done\"")), "{log}");
 
     let export = world.home.terret(&["history", "export"]).success().stdout;
@@ -55,6 +56,11 @@ macro_rules! each_starts_with_the_pack {
 each_starts_with_the_pack! {
     claude_code_starts_with_the_pack: claude_code::DRIVER,
     codex_starts_with_the_pack: codex::DRIVER,
+    gemini_starts_with_the_pack: gemini::DRIVER,
+    opencode_1_starts_with_the_pack: opencode::VERSION_1,
+    opencode_2_starts_with_the_pack: opencode::VERSION_2,
+    pi_starts_with_the_pack: pi::DRIVER,
+    qwen_code_starts_with_the_pack: qwen_code::DRIVER,
 }
 
 /// Every hook that Codex itself lists.

@@ -31,7 +31,7 @@ pub(super) fn texts_for(change: &Change) -> Vec<&'static str> {
     match change {
         Change::Block { .. } => MARKDOWN.to_vec(),
         Change::Document { .. } | Change::Script { .. } => Vec::new(),
-        Change::Entry(entry) => texts_in(entry.format()),
+        Change::Entry(entry) | Change::Setting(entry) => texts_in(entry.format()),
         Change::Hooks(hooks) => texts_in(hooks.format()),
     }
 }

@@ -118,7 +118,7 @@ impl Entry {
     /// An entry with these fields, which are given as a JSON object.
     ///
     /// One that is already there counts as terret's when some list in it holds the strings of
-    /// `signature` in a row. Any other is refused.
+    /// `signature` in a row, or some field is the only such string. Any other is refused.
     pub fn new(format: Format, key_path: &[&str], fields: Value, signature: &[String]) -> Self {
         Self {
             format,
@@ -268,11 +268,12 @@ fn part_of(present: &Value, own: &Map<String, Value>) -> Map<String, Value> {
     own.iter().filter_map(part).collect()
 }
 
-/// Whether some list in `value`, at any depth, holds these strings in a row.
+/// Whether some list in `value`, at any depth, holds these strings in a row, or some field the only one.
 fn holds_run(value: &Value, run: &[String]) -> bool {
     match value {
         Value::Array(items) => items.windows(run.len().max(1)).any(|window| window == run),
         Value::Object(fields) => fields.values().any(|inner| holds_run(inner, run)),
+        Value::String(text) => matches!(run, [only] if only == text),
         _ => false,
     }
 }

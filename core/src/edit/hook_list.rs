@@ -171,11 +171,14 @@ impl HookList {
 
     pub(super) fn remove(&self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
         let mut text = self.without(self.items.iter(), text, traces)?;
-        // What the file must have stays for as long as it holds anything else.
+        // What the file must have stays for as long as it holds any hook.
         let rest = json::parse(&text, self.format)?;
-        let mut others =
-            rest.as_object().into_iter().flatten().filter(|(name, _)| !self.required.contains_key(*name));
-        if others.all(|(_, value)| strings(value).is_empty()) {
+        if self
+            .items
+            .iter()
+            .filter_map(|item| rest.get(item.key_path.first()?))
+            .all(|hooks| strings(hooks).is_empty())
+        {
             for path in self.required.keys().map(|name| [name.clone()]) {
                 if traces.created.remove(&trace_key(&path)) && !rest.is_null() {
                     text = json::remove(&text, self.format, &path, traces)?;

@@ -39,8 +39,10 @@ pub use self::text::line_number;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Change {
-    /// A named entry in a structured config.
+    /// The server's entry in a structured config.
     Entry(Entry),
+    /// Another entry, such as one that has the harness load a file of hooks.
+    Setting(Entry),
     /// Markdown between two marker comments, in a file of the user's.
     Block {
         /// The name in the markers.
@@ -67,7 +69,7 @@ impl Change {
     pub fn apply(&self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
         let (bom, body) = text::split_bom(text);
         let edited = match self {
-            Self::Entry(entry) => entry.apply(body, traces)?,
+            Self::Entry(entry) | Self::Setting(entry) => entry.apply(body, traces)?,
             Self::Block { name, text } => block::apply(body, name, text, traces)?,
             Self::Document { text } => document::MARKDOWN.apply(body, text)?,
             Self::Script { text } => document::SCRIPT.apply(body, text)?,
@@ -80,7 +82,9 @@ impl Change {
     pub fn retire(&self, earlier: &Self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
         let (bom, body) = text::split_bom(text);
         let edited = match (self, earlier) {
-            (Self::Entry(entry), Self::Entry(earlier)) => entry.retire(earlier, body, traces)?,
+            (Self::Entry(entry), Self::Entry(earlier)) | (Self::Setting(entry), Self::Setting(earlier)) => {
+                entry.retire(earlier, body, traces)?
+            }
             (Self::Hooks(hooks), Self::Hooks(earlier)) => hooks.retire(earlier, body, traces)?,
             _ => body.to_owned(),
         };
@@ -91,7 +95,7 @@ impl Change {
     pub fn remove(&self, text: &str, traces: &mut Traces) -> Result<String, EditError> {
         let (bom, body) = text::split_bom(text);
         let edited = match self {
-            Self::Entry(entry) => entry.remove(body, traces)?,
+            Self::Entry(entry) | Self::Setting(entry) => entry.remove(body, traces)?,
             Self::Block { name, .. } => block::remove(body, name, traces)?,
             Self::Document { .. } => document::MARKDOWN.remove(body),
             Self::Script { .. } => document::SCRIPT.remove(body),
@@ -104,7 +108,7 @@ impl Change {
     pub fn own_lines(&self, text: &str) -> Result<String, EditError> {
         let (_, body) = text::split_bom(text);
         let lines = match self {
-            Self::Entry(entry) => entry.own_lines(body)?,
+            Self::Entry(entry) | Self::Setting(entry) => entry.own_lines(body)?,
             Self::Block { name, .. } => block::find(body, name)?.map_or("", |range| &body[range]).to_owned(),
             Self::Document { .. } => document::MARKDOWN.own_lines(body).to_owned(),
             Self::Script { .. } => document::SCRIPT.own_lines(body).to_owned(),
@@ -120,14 +124,14 @@ impl Change {
             Self::Document { .. } => document::MARKDOWN.is_edited(body),
             Self::Script { .. } => document::SCRIPT.is_edited(body),
             Self::Hooks(hooks) => hooks.is_wrapped(body),
-            Self::Entry(_) | Self::Block { .. } => false,
+            Self::Entry(_) | Self::Setting(_) | Self::Block { .. } => false,
         }
     }
 
     /// Names the part of the file. Two changes with one slot are versions of each other.
     pub fn slot(&self) -> String {
         match self {
-            Self::Entry(entry) => format!("entry {}", entry.key_path.join(".")),
+            Self::Entry(entry) | Self::Setting(entry) => format!("entry {}", entry.key_path.join(".")),
             Self::Block { name, .. } => format!("block {name}"),
             Self::Document { .. } | Self::Script { .. } => "document".to_owned(),
             Self::Hooks(hooks) => format!("hooks {}", hooks.owner),

@@ -1,7 +1,9 @@
+use std::path::PathBuf;
+
 use serde_json::json;
 
-use crate::edit::{Format, HookList};
-use crate::{Host, Platform};
+use crate::edit::{Change, Format, HookList};
+use crate::{Edit, Host, Platform};
 
 /// The `terret hook` that a harness is to run, for one base.
 #[derive(Debug, Clone, Default)]
@@ -78,6 +80,20 @@ impl HookCommand {
             Shell::PosixNeverFailing => words.join(" ") + Shell::GUARD,
             Shell::PowerShell => format!("& {}", words.join(" ")),
         }
+    }
+
+    /// The edit that keeps a plugin in this file, for a harness without command hooks. `source` is
+    /// TypeScript, and gets a function that runs the command on a payload of the common shape, and never
+    /// throws: `tell(event: string, payload: Payload): Promise<string>`.
+    pub fn plugin(&self, file: PathBuf, source: &str) -> Edit {
+        let (program, args) = (json!(self.program), json!(self.args("")));
+        let command = format!("const PROGRAM: string = {program}\nconst ARGS: string[] = {args}\n");
+        let bridge = include_str!("bridge.ts").replacen(
+            "declare const PROGRAM: string, ARGS: string[]\n",
+            &command,
+            1,
+        );
+        Edit::new(file, Change::Script { text: format!("{bridge}\n{source}") })
     }
 
     /// Hooks in the common shape: for each event, one group in the list `hooks.EVENT`. `timeout` gives

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// Something that happened in a session, in terms that name no harness.
@@ -20,6 +20,51 @@ pub struct HookEvent {
     /// The harness has no global instructions, so this start is to bring terret's guidance.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub wants_guidance: bool,
+    /// For a harness that tells of no compaction: any name for the latest one that its transcript shows.
+    /// A new name counts as a start with [`StartCause::Compaction`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_compaction: Option<String>,
+    /// For a harness that may keep no transcript: what history is to learn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub news: Option<TurnNews>,
+}
+
+/// One step of a turn, for history.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TurnNews {
+    /// The harness's id for the turn. With one, a payload that comes twice counts once.
+    pub turn: Option<String>,
+    /// The step.
+    pub step: TurnStep,
+}
+
+impl TurnNews {
+    /// Pairs the two.
+    pub fn new(turn: Option<&str>, step: TurnStep) -> Self {
+        Self { turn: turn.map(Into::into), step }
+    }
+}
+
+/// What a turn has come to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum TurnStep {
+    /// The user asked.
+    Asked {
+        /// The Nth turn with this stem has the [key](crate::Turn::key) `STEM-N`, counting from 1. The
+        /// adapter's transcripts must give it the same.
+        stem: String,
+        /// Their words.
+        text: String,
+    },
+    /// The assistant said this. The last such text is the report.
+    Replied(String),
+    /// It ended well, which alone makes it complete.
+    Succeeded,
+    /// It was stopped, or failed.
+    Failed,
 }
 
 /// What a [`HookEvent`] tells of.
@@ -31,6 +76,9 @@ pub enum Moment {
     SessionStart(StartCause),
     /// This prompt was submitted.
     Prompt(String),
+    /// The assistant has said something, or a tool has ended. It is a chance to make up for a start whose
+    /// answer did not reach the model.
+    Progress,
     /// A compaction begins. It may yet fail.
     BeforeCompaction,
     /// A compaction has ended. What the model is to know goes with [`StartCause::Compaction`], which
@@ -47,7 +95,7 @@ pub enum Moment {
 }
 
 /// Why a model's context begins.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum StartCause {
@@ -70,6 +118,8 @@ impl HookEvent {
             folder: folder.into(),
             from_subagent: false,
             wants_guidance: false,
+            last_compaction: None,
+            news: None,
         }
     }
 

@@ -6,7 +6,7 @@ mod event;
 use serde_json::{Value, json};
 
 pub use self::command::{HookCommand, Shell};
-pub use self::event::{HookEvent, Moment, StartCause};
+pub use self::event::{HookEvent, Moment, StartCause, TurnNews, TurnStep};
 use crate::{Edit, Finding, Host, Installation};
 
 /// Below the 10,000 characters, or 2,500 tokens, past which harnesses cut or drop an answer.
@@ -50,7 +50,7 @@ pub trait HookCodec: Send + Sync {
     }
 
     /// How many bytes of text the answer to this event can bring to the model. Where a session's
-    /// start has none, terret keeps what it has to say for the next prompt.
+    /// start has none, terret keeps what it has to say for the next event that has some.
     fn capacity(&self, event: &str) -> usize {
         if matches!(event, "SessionStart" | "UserPromptSubmit" | "SubagentStart") {
             USUAL_CAPACITY

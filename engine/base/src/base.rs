@@ -15,6 +15,7 @@ pub(crate) const CONTENTS: &[&str] = &[
     "base.db",
     "hooks.db",
     "hooks.log",
+    "inbox.db",
     "aliases.db",
     "preparations",
     "history.lock",

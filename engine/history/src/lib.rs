@@ -6,6 +6,7 @@
 mod blame;
 mod fix;
 mod import;
+mod inbox;
 mod index;
 mod place;
 mod projects;
@@ -24,6 +25,7 @@ use terret_core::Host;
 pub use blame::{Change, Wanted, is_same_file};
 pub use fix::{Occurrence, Resolution};
 pub use import::{ImportError, Imported};
+pub use inbox::post;
 pub use index::Field;
 pub use place::Place;
 pub use projects::{ListedProject, Project};

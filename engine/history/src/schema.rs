@@ -103,6 +103,20 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         details TEXT NOT NULL
     ) STRICT;
 
+    -- The turns that hooks told of. key is the turn's, name the harness's id for it, and reply is kept only
+    -- while state is 'open'. A turn that is 'ended' well still lacks its reply; then it is 'closed'.
+    CREATE TABLE told_turns (
+        id INTEGER PRIMARY KEY,
+        session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+        key TEXT NOT NULL UNIQUE,
+        stem TEXT NOT NULL,
+        name TEXT,
+        at INTEGER NOT NULL,
+        state TEXT NOT NULL,
+        reply TEXT
+    ) STRICT;
+    CREATE INDEX told_turns_by_session ON told_turns (session);
+
     -- The search index, which the index module describes. It can be made anew from the tables above.
     CREATE TABLE index_pages (first INTEGER PRIMARY KEY, end INTEGER NOT NULL, body BLOB NOT NULL) STRICT;
     CREATE TABLE index_segments (id INTEGER PRIMARY KEY, bytes INTEGER NOT NULL, first_passage INTEGER NOT NULL) STRICT;

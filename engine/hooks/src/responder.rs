@@ -49,14 +49,18 @@ impl<'a> Responder<'a> {
             session_ref: session_ref(self.harness, &event.session),
             now: self.host.now(),
         };
+        if event.news.is_some() && !event.from_subagent {
+            self.survive(terret_history::post(self.base, self.host, self.harness, event));
+        }
         match event.moment {
             Moment::SessionStart(cause) if self.capacity == 0 => {
                 self.survive(notes.owe(cause));
             }
-            Moment::Prompt(_) if !event.from_subagent => {
-                if let Some(cause) = self.survive(notes.owed()).flatten() {
+            Moment::Prompt(_) | Moment::Progress if !event.from_subagent && self.capacity > 0 => {
+                let compaction = event.last_compaction.as_deref();
+                if let Some(cause) = self.survive(notes.owed(compaction)).flatten() {
                     self.answer(&event.at(Moment::SessionStart(cause)), &notes);
-                    self.survive(notes.settle());
+                    self.survive(notes.settle(compaction));
                 }
                 self.answer(event, &notes);
             }

@@ -12,8 +12,11 @@ const FILE: &str = "hooks.db";
 const KEPT_SECONDS: i64 = 30 * 86_400;
 
 const MIGRATIONS: &[&str] = &["
-    -- The starts whose answer the harness could not take, and that the next prompt makes up for.
+    -- The starts whose answer the harness could not take, and that a later event makes up for.
     CREATE TABLE owed (session TEXT PRIMARY KEY, cause TEXT NOT NULL, at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+    -- The last compaction that was made up for, where only the transcript tells of them.
+    CREATE TABLE compactions (session TEXT PRIMARY KEY, name TEXT NOT NULL, at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
     -- What the model was given since its context last began.
     CREATE TABLE shown (
@@ -44,7 +47,7 @@ impl Notes<'_> {
         let mut connection = self.open()?;
         let transaction = connection.transaction()?;
         work(&transaction)?;
-        for table in ["owed", "shown"] {
+        for table in ["owed", "compactions", "shown"] {
             transaction
                 .run(&format!("DELETE FROM {table} WHERE at < ?"), [self.now.as_second() - KEPT_SECONDS])?;
         }
@@ -56,14 +59,22 @@ impl Notes<'_> {
         self.write(|connection| connection.run("INSERT OR REPLACE INTO owed VALUES (?, ?, ?)", row).map(drop))
     }
 
-    pub(crate) fn owed(&self) -> Result<Option<StartCause>> {
-        let Some(connection) = self.existing()? else { return Ok(None) };
+    /// The start that the model has not been told of, given the last compaction in the transcript.
+    pub(crate) fn owed(&self, compaction: Option<&str>) -> Result<Option<StartCause>> {
+        let unseen = compaction.map(|_| StartCause::Compaction);
+        let Some(connection) = self.existing()? else { return Ok(unseen) };
+        let sql = "SELECT count(*) FROM compactions WHERE session = ? AND name = ?";
+        if unseen.is_some() && !connection.value::<bool>(sql, (&self.session_ref, compaction))? {
+            return Ok(unseen);
+        }
         connection
             .first("SELECT cause FROM owed WHERE session = ?", [&self.session_ref], |row| json_column(row, 0))
     }
 
-    pub(crate) fn settle(&self) -> Result<()> {
+    pub(crate) fn settle(&self, compaction: Option<&str>) -> Result<()> {
         self.write(|connection| {
+            let sql = "INSERT OR REPLACE INTO compactions SELECT ?1, ?2, ?3 WHERE ?2 IS NOT NULL";
+            connection.run(sql, (&self.session_ref, compaction, self.now.as_second()))?;
             connection.run("DELETE FROM owed WHERE session = ?", [&self.session_ref]).map(drop)
         })
     }

@@ -14,7 +14,9 @@ pub const CLOSE: &str = "</terret-recall>";
 pub fn defuse(text: &str) -> String {
     let mut defused = text.to_owned();
     for (at, _) in text.to_ascii_lowercase().match_indices(NAME) {
-        if text[..at].trim_end_matches(['/', ' ']).ends_with('<') {
+        let before = text[..at].trim_end_matches(['/', ' ']);
+        // One harness escapes the fence's own tags on their way to the model.
+        if before.ends_with('<') || before.ends_with("&lt;") {
             defused.replace_range(at..at + NAME.len(), &NAME.replace('-', "_"));
         }
     }

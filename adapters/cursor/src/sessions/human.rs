@@ -33,9 +33,12 @@ pub(super) fn unwrap(message: &str) -> (Option<&str>, Option<Timestamp>) {
         Some(query) => query.rsplit_once(QUERY_END).map_or(query, |(typed, _)| typed).trim(),
         None => rest,
     };
-    let is_cursors = OWN_PROMPTS.iter().any(|start| typed.starts_with(start))
-        || typed.lines().any(|line| line.starts_with(PLAN_LINE));
-    (Some(typed).filter(|typed| !typed.is_empty() && !is_cursors), at)
+    (Some(typed).filter(|typed| !typed.is_empty() && !is_cursors_own(typed)), at)
+}
+
+pub(crate) fn is_cursors_own(prompt: &str) -> bool {
+    OWN_PROMPTS.iter().any(|start| prompt.starts_with(start))
+        || prompt.lines().any(|line| line.starts_with(PLAN_LINE))
 }
 
 fn after_placeholder(text: &str) -> Option<&str> {

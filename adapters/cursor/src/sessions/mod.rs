@@ -22,7 +22,9 @@ use self::chat::Chat;
 use self::discover::Sources;
 use self::editor::Composer;
 use self::folders::Surroundings;
+pub(crate) use self::human::is_cursors_own;
 use self::turns::Turns;
+pub(crate) use self::turns::key_stem;
 
 pub(crate) struct Conversations;
 

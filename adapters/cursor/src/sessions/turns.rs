@@ -12,6 +12,11 @@ use terret_core::{SessionInfo, Turn, TurnSink, Usage, digest};
 use super::non_empty;
 use super::tools::{self, Pending};
 
+/// Only the editor gives messages ids, and a turn must keep its key from store to store.
+pub(crate) fn key_stem(session: &str, prompt: &str) -> String {
+    digest([session, prompt])
+}
+
 pub(super) struct Turns<'a> {
     info: &'a SessionInfo,
     sink: &'a mut dyn TurnSink,
@@ -49,8 +54,7 @@ impl<'a> Turns<'a> {
             self.is_unwanted = self.sink.session(info).is_break();
         }
         self.opened += 1;
-        // Only the editor gives messages ids, and a turn must keep its key from store to store.
-        let prompt = digest([&self.info.native_id, &text]);
+        let prompt = key_stem(&self.info.native_id, &text);
         let repeats = self.repeats.entry(prompt.clone()).or_default();
         *repeats += 1;
         let mut turn = Turn::new(format!("{prompt}-{repeats}"), text);

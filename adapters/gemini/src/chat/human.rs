@@ -63,6 +63,12 @@ fn hint(text: &str) -> Option<&str> {
     Some(text.strip_prefix("User steering update:\n<user_input>\n")?.rsplit_once("\n</user_input>")?.0)
 }
 
+/// The human's words in a prompt as a hook gets it.
+pub(crate) fn typed(prompt: &str) -> &str {
+    let text = prompt.split(REFERENCED_FILES).next().unwrap_or_default();
+    after_hook_context(text).unwrap_or(text).trim()
+}
+
 fn cleaned(content: &Content) -> String {
     let text: String = match content {
         Content::Plain(text) => text.split(REFERENCED_FILES).next().unwrap_or_default().to_owned(),

@@ -5,7 +5,7 @@
 
 mod discover;
 mod draft;
-mod human;
+pub(crate) mod human;
 mod parser;
 mod record;
 mod rewind;

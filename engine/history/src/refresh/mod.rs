@@ -76,9 +76,13 @@ impl History {
         rebuild_if_outdated(&mut self.connection)?;
         let exclusions = Exclusions::new(self.base.settings()?.excluded_folders(), &self.host);
         exclusions.apply_changes(&mut self.connection)?;
+        self.take_inbox()?;
         let mut refreshed = Refreshed::default();
         if self.read_changed(homes, &exclusions, &mut refreshed, progress)? {
             self.read_changed(homes, &exclusions, &mut refreshed, progress)?;
+        }
+        if refreshed.bytes_read > 0 {
+            self.drop_told_doubles()?;
         }
         set_fact(&self.connection, LONG_RUN, None)?;
         exclusions.erase_marked(&mut self.connection)?;

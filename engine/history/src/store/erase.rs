@@ -49,6 +49,7 @@ impl History {
     /// their own turns.
     pub fn forget(&mut self, session: &Session) -> Result<()> {
         let _lock = self.lock()?;
+        self.take_inbox()?;
         let transaction = self.connection.transaction()?;
         remember(&transaction, &session.session_ref)?;
         let sql = "INSERT OR IGNORE INTO forgotten

@@ -155,6 +155,7 @@ impl History {
     /// Erases what the settings now exclude. Every refresh does this too.
     pub fn apply_exclusions(&mut self) -> Result<()> {
         let _lock = self.lock()?;
+        self.take_inbox()?;
         Exclusions::new(self.base.settings()?.excluded_folders(), &self.host)
             .apply_changes(&mut self.connection)
     }

@@ -122,6 +122,10 @@ pub(super) fn mask_turn(user: &mut String, assistant: &mut String, details: &mut
         .for_each(mask_line);
 }
 
+pub(crate) fn mask_message(text: &mut String) {
+    mask(text, MESSAGE_BYTES);
+}
+
 pub(crate) fn mask_line(text: &mut String) {
     mask(text, LINE_BYTES);
 }

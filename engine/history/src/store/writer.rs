@@ -24,6 +24,9 @@ const FIRST_TRANSACTION_TIME: Duration = Duration::from_millis(150);
 pub(crate) const IMPORTED: &str = "imported";
 pub(crate) const IMPORTED_WITHOUT_KEY: &str = "imported without key";
 
+/// And of one that a hook told of.
+pub(crate) const TOLD: &str = "told";
+
 /// Where some turns come from.
 pub(crate) struct Origin<'a> {
     /// The row in `transcripts`.
@@ -281,7 +284,9 @@ impl<'a> Writer<'a> {
         let is_import = origin.transcript.starts_with(IMPORTED);
         let is_behind = |held: &Held| {
             let size = turn.asked_bytes() + turn.assistant.len();
-            held.rewound || size < held.bytes || (is_import && size == held.bytes)
+            // A finished turn's transcript knows more than its hooks did, however long its report.
+            let is_shorter = size < held.bytes && !(held.transcript == TOLD && turn.complete);
+            held.rewound || is_shorter || (is_import && size == held.bytes)
         };
         if held
             .as_ref()
