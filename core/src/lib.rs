@@ -49,7 +49,9 @@ pub use config::{ConfigWriter, Edit, Wiring};
 pub use digest::digest;
 pub use finding::{Finding, Level};
 pub use harness::{Harness, Registry, Verification, is_valid_id};
-pub use hook::{HookCodec, HookCommand, HookEvent, Moment, Shell, StartCause, TurnNews, TurnStep};
+pub use hook::{
+    HookCodec, HookCommand, HookEvent, Moment, Shell, StartCause, TurnNews, TurnStep, common_answer,
+};
 pub use host::{Host, Platform};
 #[doc(hidden)]
 pub use include_dir as __include_dir;

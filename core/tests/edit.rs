@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 use terret_core::edit::{Change, EditErrorKind, Entry, Format, Traces};
+use terret_core::{HookCommand, Shell};
 
 fn entry(format: Format, name: &str, program: &str) -> Change {
     let args = ["mcp".to_owned(), "--base".to_owned(), format!("/bases/{name}")];
@@ -399,6 +400,31 @@ fn yaml_configs() -> impl Strategy<Value = String> {
     }))
 }
 
+fn hooks(base: &str, shell: Shell) -> Change {
+    let mut command = HookCommand::default();
+    (command.program, command.harness, command.base) = ("/it's/terret".into(), "quill".into(), base.into());
+    Change::Hooks(command.groups(Format::Jsonc, &["Stop", "SessionStart"], shell, |_| 10))
+}
+
+fn hook_configs() -> impl Strategy<Value = String> {
+    let lists = prop::sample::select(vec![
+        "[]",
+        "[\n  ]",
+        "[ // none yet\n]",
+        r#"[{"hooks":[]}]"#,
+        r#"[ {"hooks":[{"command":"a"}]}, 7 ]"#,
+        "[\n    {\"hooks\": [{\"command\": \"terret hook quill Stop\"}]}, // mine\n  ]",
+        "[{\"command\": \"a\"} /* , */\n]",
+    ]);
+    (lists, any::<bool>()).prop_map(|(list, is_minified)| {
+        if is_minified {
+            format!(r#"{{"hooks":{{"Stop":{list}}}}}"#)
+        } else {
+            format!("{{\n  \"hooks\": {{\n    \"Stop\": {list}\n  }}\n}}\n")
+        }
+    })
+}
+
 fn cases() -> impl Strategy<Value = (String, [Change; 2])> {
     let pair = |format| {
         [entry(format, "terret", "/opt/my $apps/\"terret\""), entry(format, "terret-work", r"C:\t.exe")]
@@ -420,6 +446,10 @@ fn cases() -> impl Strategy<Value = (String, [Change; 2])> {
         yaml_configs().prop_map(move |text| (text, pair(Format::Yaml))),
         saved(some_of(&["", "# c", "- id: a", "- insert:\n  - id: b # c"]))
             .prop_map(move |text| (text, pair(Format::YamlList))),
+        prop_oneof![commented_configs(), hook_configs()].prop_map(|text| (
+            text,
+            [hooks("/a b", Shell::PosixNeverFailing), hooks("/a b c", Shell::PowerShell)]
+        )),
         markdown.prop_map(|text| (text, [block("terret"), block("terret-work")])),
     ]
 }

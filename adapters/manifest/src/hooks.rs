@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use terret_core::edit::{Change, Entry, Format};
-use terret_core::{Edit, HookCodec, HookCommand, HookEvent, Host, Installation, Shell};
+use terret_core::{
+    Edit, HookCodec, HookCommand, HookEvent, Host, Installation, Moment, Shell, StartCause, common_answer,
+};
 
 use crate::location::Location;
 
@@ -18,6 +20,11 @@ pub(crate) struct Hooks {
     timeout: Option<u32>,
     /// The field that holds what the user typed. A payload without it is not theirs.
     prompt: Option<String>,
+    /// The top-level field that takes the text, in place of the common envelope.
+    answer: Option<String>,
+    /// No `SessionStart` follows a compaction.
+    #[serde(default)]
+    silent_compaction: bool,
     loader: Option<Loader>,
 }
 
@@ -113,12 +120,21 @@ impl HookCodec for Hooks {
     }
 
     fn decode(&self, _: &Host, event: &str, payload: &Value) -> Option<Vec<HookEvent>> {
-        let Some(field) = self.prompt.as_ref().filter(|_| event == "UserPromptSubmit") else {
-            return HookEvent::from_common(event, payload);
-        };
         let mut fields = payload.as_object()?.clone();
-        let Some(typed) = fields.remove(field) else { return Some(Vec::new()) };
-        fields.insert("prompt".into(), typed);
-        HookEvent::from_common(event, &fields.into())
+        if let Some(field) = self.prompt.as_ref().filter(|_| event == "UserPromptSubmit") {
+            let Some(typed) = fields.remove(field) else { return Some(Vec::new()) };
+            fields.insert("prompt".into(), typed);
+        }
+        let told = HookEvent::from_common(event, &fields.into())?.pop()?;
+        let is_last_word = self.silent_compaction && told.moment == Moment::BeforeCompaction;
+        let start = is_last_word.then(|| told.at(Moment::SessionStart(StartCause::Compaction)));
+        Some([told].into_iter().chain(start).collect())
+    }
+
+    fn encode(&self, event: &str, text: Option<&str>) -> String {
+        match self.answer.as_ref().zip(text) {
+            Some((field, text)) => json!({ field: text }).to_string(),
+            None => common_answer(event, text),
+        }
     }
 }

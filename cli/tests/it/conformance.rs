@@ -12,7 +12,12 @@ fn every_built_in_adapter_conforms() {
         for case in items(&report["cases"]) {
             // The live tests run this case with the real programs.
             let needs_program = case["name"] == "isolation" && harness["verified"] == "live";
-            assert_eq!(case["outcome"], json!(if needs_program { "skipped" } else { "passed" }), "{report}");
+            let needs_samples = case["name"] == "hook-events" && harness["verified"] == "documented";
+            assert_eq!(
+                case["outcome"],
+                json!(if needs_program || needs_samples { "skipped" } else { "passed" }),
+                "{report}"
+            );
         }
     }
 }

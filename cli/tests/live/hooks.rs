@@ -5,7 +5,7 @@ use std::io::{BufRead as _, BufReader, Write as _};
 use serde_json::{Value, json};
 use terret_fixtures::{CodexSession, ModelRequest};
 
-use crate::drivers::{Driver, claude_code, codex, gemini, opencode, pi, qwen_code};
+use crate::drivers::{Driver, claude_code, codex, copilot, gemini, opencode, pi, qwen_code};
 use crate::world::{CODEX, World, answer};
 
 const RULE: &str = "Prices are stored in whole cents.";
@@ -56,6 +56,7 @@ macro_rules! each_starts_with_the_pack {
 each_starts_with_the_pack! {
     claude_code_starts_with_the_pack: claude_code::DRIVER,
     codex_starts_with_the_pack: codex::DRIVER,
+    copilot_starts_with_the_pack: copilot::DRIVER,
     gemini_starts_with_the_pack: gemini::DRIVER,
     opencode_1_starts_with_the_pack: opencode::VERSION_1,
     opencode_2_starts_with_the_pack: opencode::VERSION_2,

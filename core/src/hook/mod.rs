@@ -61,9 +61,7 @@ pub trait HookCodec: Send + Sync {
 
     /// What to print. Without text it is the empty answer, which changes nothing in the harness.
     fn encode(&self, event: &str, text: Option<&str>) -> String {
-        let answer =
-            |text| json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } });
-        text.map_or(json!({}), answer).to_string()
+        common_answer(event, text)
     }
 
     /// What the user has to do or know once the hooks are new or changed, such as to approve them.
@@ -75,4 +73,11 @@ pub trait HookCodec: Send + Sync {
     fn diagnose(&self, _host: &Host, _installation: &Installation, _command: &HookCommand) -> Vec<Finding> {
         Vec::new()
     }
+}
+
+/// An answer of the common shape, as [`HookCodec::encode`] gives by default.
+pub fn common_answer(event: &str, text: Option<&str>) -> String {
+    let answer =
+        |text| json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } });
+    text.map_or(json!({}), answer).to_string()
 }

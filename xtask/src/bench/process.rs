@@ -54,11 +54,16 @@ impl Sandbox {
 
     /// Runs such a command through [`Launch`], and returns its stdout too.
     pub(crate) fn measure(&self, command: &Command) -> Result<(Vec<u8>, Usage)> {
+        self.measure_with(command, Stdio::null())
+    }
+
+    /// The same, with this on stdin.
+    pub(crate) fn measure_with(&self, command: &Command, input: Stdio) -> Result<(Vec<u8>, Usage)> {
         let report = self.path("usage.json");
         let mut launcher = self.command(std::env::current_exe()?);
         launcher.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
         launcher.arg("measure").arg(&report).arg("--").arg(command.get_program()).args(command.get_args());
-        let stdout = stdout_of(&mut launcher)?;
+        let stdout = stdout_of(launcher.stdin(input))?;
         Ok((stdout, serde_json::from_slice(&fs_err::read(report)?)?))
     }
 }

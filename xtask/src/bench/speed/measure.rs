@@ -80,10 +80,10 @@ pub(super) struct Appended {
 
 pub(super) struct Rig<'a> {
     tool: &'a dyn Tool,
-    history: &'a History,
+    pub(super) history: &'a History,
     work: &'a Path,
     ripgrep: PathBuf,
-    sandbox: Sandbox,
+    pub(super) sandbox: Sandbox,
 }
 
 impl<'a> Rig<'a> {
@@ -135,7 +135,7 @@ impl<'a> Rig<'a> {
     }
 
     /// Appends turns to the largest session, and times the index run after each. Leaves the index stale.
-    pub(super) fn append_turns(self) -> Result<Appended> {
+    pub(super) fn append_turns(&self) -> Result<Appended> {
         let mut appender = self.history.appender()?;
         let (mut index, mut scans, mut needles) = (Runs::default(), Runs::default(), Tally::default());
         while let Some(needle) = appender.append_turn()? {
@@ -159,7 +159,7 @@ impl<'a> Rig<'a> {
     }
 
     /// The yardstick is always a needle: for a common word, `rg -l` leaves each file at its first lines.
-    fn scan(&self, needle: &Needle) -> Result<Usage> {
+    pub(super) fn scan(&self, needle: &Needle) -> Result<Usage> {
         let stores = [".claude", ".codex"].into_iter().filter(|store| self.history.home.join(store).exists());
         let mut ripgrep = self.sandbox.command(&self.ripgrep);
         let (stdout, usage) =

@@ -1,5 +1,6 @@
 //! Time, memory and size, against ripgrep and the peers.
 
+mod hooks;
 mod measure;
 mod report;
 
@@ -11,7 +12,7 @@ use anyhow::{Result, ensure};
 use self::measure::{Measured, Rig};
 use self::report::{Targets, size};
 use super::history::{History, Recipe, Shape};
-use super::tools::Tool;
+use super::tools::{Terret, Tool};
 use super::transcript::Format;
 
 /// Rounds of searches. A peer's can take seconds each.
@@ -46,12 +47,14 @@ impl Options {
 }
 
 /// Prints the tables.
-pub(super) fn run(terret: &dyn Tool, peers: &[&dyn Tool], options: &Options, work: &Path) -> Result<()> {
+pub(super) fn run(terret: &Terret, peers: &[&dyn Tool], options: &Options, work: &Path) -> Result<()> {
     let history = options.history(Shape::Mixed, 100, work)?;
     let manifest = &history.manifest;
     let mut rig = Rig::new(terret, &history, work)?;
     let ours = index_and_search(&mut rig, options)?;
     let appended = rig.append_turns()?;
+    let hooked = hooks::measure(terret, &rig)?;
+    drop(rig);
     let mut theirs = Vec::new();
     for peer in peers {
         theirs.push((peer.name(), Rig::new(*peer, &history, work)?.index_and_search(1, PEER_ROUNDS)?));
@@ -65,6 +68,7 @@ pub(super) fn run(terret: &dyn Tool, peers: &[&dyn Tool], options: &Options, wor
     }
     targets.store_and_searches(&ours, manifest);
     targets.append(&appended, manifest);
+    targets.hooks(&hooked);
     let large = options.large.then(|| {
         let history = options.history(Shape::Mixed, 1_000, work)?;
         index_and_search(&mut Rig::new(terret, &history, work)?, options)

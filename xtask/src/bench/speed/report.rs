@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::hooks::Hooked;
 use super::measure::{Appended, Measured, QUERIES, Query, Runs, Tally};
 use crate::bench::history::Manifest;
 use crate::bench::table::{Table, verdict};
@@ -13,6 +14,8 @@ const STORE_SHARE: f64 = 0.08;
 const RARE_SHARE: f64 = 0.1;
 const COMMON_SHARE: f64 = 0.25;
 const APPEND_SHARE: f64 = 0.2;
+const PROMPT_HOOK_SHARE: f64 = 0.04;
+const START_HOOK_SHARE: f64 = 0.125;
 /// Growth on a history of ten times the size.
 const INDEX_GROWTH: f64 = 12.0;
 const MEMORY_GROWTH: f64 = 1.5;
@@ -112,6 +115,11 @@ impl Targets {
             format!("one turn appended to the largest session ({})", size(history.largest_bytes as f64));
         self.against_ripgrep(&measure, &appended.index, &appended.scans, APPEND_SHARE);
         self.all_right("appended turns found", appended.needles);
+    }
+
+    pub(super) fn hooks(&mut self, hooked: &Hooked) {
+        self.against_ripgrep("prompt hook", &hooked.prompts, &hooked.scans, PROMPT_HOOK_SHARE);
+        self.against_ripgrep("start hook", &hooked.starts, &hooked.scans, START_HOOK_SHARE);
     }
 
     /// `large` holds the figures on a history of `large_bytes`, which is ten times the size.

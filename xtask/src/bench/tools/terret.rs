@@ -26,7 +26,7 @@ impl Terret {
         built.map(Self).context("cargo named no program that it built")
     }
 
-    fn command(&self, sandbox: &Sandbox) -> Command {
+    pub(crate) fn command(&self, sandbox: &Sandbox) -> Command {
         let mut command = sandbox.command(&self.0);
         command.arg("--base").arg(self.store(sandbox));
         command
