@@ -52,6 +52,7 @@ mod pi_sessions;
 mod pi_setup;
 mod program_adapters;
 mod projects;
+mod prompt_trial;
 mod questions;
 mod ranking;
 mod recall;
