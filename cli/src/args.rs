@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    base, capture, config, context, harness, history, hook, install, memory, onboard, project, search, show,
+    base, capture, config, context, handoff, harness, history, hook, install, memory, onboard, project,
+    search, show, task,
 };
 
 /// One work memory for every coding agent you use.
@@ -37,6 +38,8 @@ pub(crate) enum Command {
     Context(context::Args),
     /// Turn the granted turns that are due into records
     Sync(crate::commands::sync::Args),
+    /// Carry a task to another session or agent
+    Handoff(handoff::Args),
     /// See where wiring, history and capture stand
     Status {
         /// Also try the wiring, as `doctor` does
@@ -64,6 +67,8 @@ pub(crate) enum Command {
     /// Add, list and approve records
     #[command(subcommand)]
     Memory(memory::Command),
+    /// See and protect what a task must not forget at a compaction
+    Task(task::Args),
     /// Create, list, rename and remove memories
     #[command(subcommand)]
     Base(base::Command),

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use terret_capture::CaptureError;
 use terret_context::ContextError;
+use terret_continuity::TaskError;
 use terret_core::edit::EditErrorKind;
 use terret_history::LookupError;
 use terret_hub::HubError;
@@ -203,5 +204,29 @@ impl From<ContextError> for CliError {
             ContextError::Store(error) => error.into(),
             _ => Self::usage(error),
         }
+    }
+}
+
+impl From<TaskError> for CliError {
+    fn from(error: TaskError) -> Self {
+        let hint = match error {
+            TaskError::Store(error) => return error.into(),
+            TaskError::Session(error) => return error.into(),
+            TaskError::Hub(error) => return error.into(),
+            TaskError::Empty | TaskError::TooLong { .. } => {
+                return Self::usage(error).hint("nothing was stored");
+            }
+            TaskError::Broken { ref task, .. } => {
+                format!(
+                    "put ledger.db back from a backup, or start afresh with `terret task delete --session {task}`"
+                )
+            }
+            TaskError::NoSession => "begin a session here, or name one from `terret history list`".into(),
+            TaskError::NoItem(_) => "`terret task show` lists the items".into(),
+            TaskError::Full { .. } => "`terret task correct --drop --item N` retires an item".into(),
+            TaskError::NotACapsule(_) => "give what `terret handoff` printed".into(),
+            _ => "nothing was stored".into(),
+        };
+        Self::new(error).hint(hint)
     }
 }

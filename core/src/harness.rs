@@ -62,6 +62,13 @@ pub trait Harness: Send + Sync {
         None
     }
 
+    /// The harness's own command that opens a new session on a first prompt: the program's plain name, then its
+    /// arguments. The prompt tells the agent to read `file`, so the file's path has to follow it, as an
+    /// attachment where the harness has those. The file is alone in its folder.
+    fn start_command(&self, _installation: &Installation, _prompt: &str, _file: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// What in the harness's own settings bears on terret: how long it keeps sessions, and anything
     /// that switches this wiring off. It may read files, and runs nothing.
     fn diagnose(&self, _host: &Host, _installation: &Installation, _wiring: &Wiring) -> Vec<Finding> {

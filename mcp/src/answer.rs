@@ -5,11 +5,14 @@ use std::time::{Duration, Instant};
 
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde::Serialize;
-use terret_context::{Asker, Budget, ContextError, Recall};
+use terret_context::{Asker, Budget, Recall};
 use terret_history::{History, LONG_RUN_BYTES, Patience};
 
 use crate::Server;
 use crate::tools::{Call, Question, References};
+
+/// Why a call has no answer, in words for the model.
+pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// An agent waits no longer for the index. A longer refresh goes on behind the answer.
 const INDEX_PATIENCE: Duration = Duration::from_secs(3);
@@ -23,18 +26,19 @@ impl Server {
         call: &Call,
         folder: &Path,
         meta: &JsonObject,
-    ) -> Result<CallToolResult, ContextError> {
+    ) -> Result<CallToolResult, Failure> {
         let mut asker = Asker::identify(&self.registry, &self.host, meta);
         asker.is_index_behind = !self.refresh()?;
         let history = History::open(&self.base, &self.host)?;
-        let recall = Recall::open(&self.base, &self.host, &history, folder, asker)?;
+        let recall = || Recall::open(&self.base, &self.host, &history, folder, asker);
         Ok(match call {
             Call::Context(Question { question, budget }) => {
-                result(&recall.context(question, budget.map_or(Ok(Budget::CONTEXT), Budget::new)?)?)
+                result(&recall()?.context(question, budget.map_or(Ok(Budget::CONTEXT), Budget::new)?)?)
             }
             Call::Inspect(References { references, budget }) => {
-                result(&recall.inspect(references, budget.map_or(Ok(Budget::INSPECTION), Budget::new)?)?)
+                result(&recall()?.inspect(references, budget.map_or(Ok(Budget::INSPECTION), Budget::new)?)?)
             }
+            Call::Task(arguments) => result(&self.task_state(arguments, &history, folder, meta)?),
         })
     }
 

@@ -9,10 +9,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use terret_context::{Budget, REFERENCE_LIMIT};
 
+use crate::task;
+
 const GET_WORK_CONTEXT: &str = "get_work_context";
 const INSPECT_CONTEXT_EVIDENCE: &str = "inspect_context_evidence";
 
-pub(crate) fn list() -> Vec<Tool> {
+pub(crate) fn list(is_read_only: bool) -> Vec<Tool> {
     let budget = json!({
         "type": "integer",
         "description": format!("The most tokens to return, {} to {}. Usually left out.", Budget::MIN, Budget::MAX),
@@ -26,7 +28,7 @@ pub(crate) fn list() -> Vec<Tool> {
         "items": { "type": "string" },
         "description": format!("Up to {REFERENCE_LIMIT} references from {GET_WORK_CONTEXT}."),
     });
-    vec![
+    let mut tools = vec![
         read_only(
             GET_WORK_CONTEXT,
             "Recall what was decided, tried or ruled out in this project's earlier sessions, with any coding agent. \
@@ -41,7 +43,9 @@ pub(crate) fn list() -> Vec<Tool> {
              past turn with its neighbours.",
             json!({ "type": "object", "properties": { "references": references, "budget": budget }, "required": ["references"] }),
         ),
-    ]
+    ];
+    tools.extend((!is_read_only).then(task::tool));
+    tools
 }
 
 fn read_only(name: &'static str, description: &'static str, schema: Value) -> Tool {
@@ -52,6 +56,7 @@ fn read_only(name: &'static str, description: &'static str, schema: Value) -> To
 pub(crate) enum Call {
     Context(Question),
     Inspect(References),
+    Task(Box<task::Arguments>),
 }
 
 #[derive(Deserialize)]
@@ -68,10 +73,19 @@ pub(crate) struct References {
 
 impl Call {
     /// `None` for an unknown tool.
-    pub(crate) fn parse(name: &str, arguments: JsonObject) -> Option<Result<Self, String>> {
+    pub(crate) fn parse(
+        name: &str,
+        mut arguments: JsonObject,
+        is_read_only: bool,
+    ) -> Option<Result<Self, String>> {
         match name {
             GET_WORK_CONTEXT => Some(parse(arguments).map(Self::Context)),
             INSPECT_CONTEXT_EVIDENCE => Some(parse(arguments).map(Self::Inspect)),
+            task::NAME if !is_read_only => {
+                // Some models fill in every field.
+                arguments.retain(|_, value| !value.is_null() && *value != "");
+                Some(parse(arguments).map(Self::Task))
+            }
             _ => None,
         }
     }

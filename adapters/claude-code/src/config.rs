@@ -42,7 +42,7 @@ impl ConfigWriter for Config {
         vec![
             "Start a new Claude Code session.".into(),
             format!(
-                "Allow terret's read-only tools when it asks (for `claude -p`: --allowedTools mcp__{}).",
+                "Allow terret's tools when it asks (for `claude -p`: --allowedTools mcp__{}).",
                 wiring.name
             ),
         ]

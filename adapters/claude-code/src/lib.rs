@@ -61,6 +61,10 @@ impl Harness for ClaudeCode {
         native_id::command(&[PROGRAM, "--resume", "{id}"], id)
     }
 
+    fn start_command(&self, _: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        Some(vec![PROGRAM.into(), format!("{prompt} @\"{file}\"")])
+    }
+
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
         diagnose::findings(host, installation, wiring)
     }

@@ -50,11 +50,17 @@ impl Harness for Codex {
     }
 
     fn calling_session(&self, _: &Host, meta: &Map<String, Value>) -> Option<String> {
-        meta.get("threadId")?.as_str().map(Into::into)
+        // A sub-agent has a thread of its own, within its parent's session.
+        let thread = meta.get("threadId")?;
+        meta.get("sessionId").unwrap_or(thread).as_str().map(Into::into)
     }
 
     fn resume_command(&self, _: &Installation, id: &str) -> Option<Vec<String>> {
         native_id::command(&[PROGRAM, "resume", "{id}"], id)
+    }
+
+    fn start_command(&self, _: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        Some(vec![PROGRAM.into(), format!("{prompt} {file}")])
     }
 
     fn diagnose(&self, _: &Host, _: &Installation, _: &Wiring) -> Vec<Finding> {

@@ -55,9 +55,12 @@ impl Harness for Cursor {
     }
 
     fn resume_command(&self, installation: &Installation, id: &str) -> Option<Vec<String>> {
-        let name = installation.program.as_deref().and_then(|program| program.file_stem()?.to_str());
-        native_id::command(&[name.unwrap_or(PROGRAM), "--resume", "{id}"], id)
+        native_id::command(&[program_name(installation), "--resume", "{id}"], id)
             .filter(|_| sessions::is_cli_chat(installation, id))
+    }
+
+    fn start_command(&self, installation: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        Some(vec![program_name(installation).into(), format!("{prompt} {file}")])
     }
 
     fn diagnose(&self, _: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
@@ -83,4 +86,8 @@ impl Harness for Cursor {
     fn preparer(&self) -> Option<&dyn Preparer> {
         Some(&isolate::Print)
     }
+}
+
+fn program_name(installation: &Installation) -> &str {
+    installation.program.as_deref().and_then(|program| program.file_stem()?.to_str()).unwrap_or(PROGRAM)
 }

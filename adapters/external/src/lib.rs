@@ -90,6 +90,10 @@ impl Harness for External {
         self.declaration.manifest.resume_command(installation, id)
     }
 
+    fn start_command(&self, installation: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        self.declaration.manifest.start_command(installation, prompt, file)
+    }
+
     fn samples(&self) -> Option<Samples> {
         self.declaration.manifest.samples()
     }

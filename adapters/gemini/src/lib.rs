@@ -86,6 +86,12 @@ impl Harness for Gemini {
         native_id::command(&[PROGRAM, "--resume", "{id}"], id)
     }
 
+    fn start_command(&self, _: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        // It reads nothing outside the folders that it is given.
+        let folder = format!("--include-directories={}", std::path::Path::new(file).parent()?.display());
+        Some(vec![PROGRAM.into(), format!("{prompt} @{}", file.replace(' ', "\\ ")), folder])
+    }
+
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
         diagnose::findings(host, installation, wiring)
     }

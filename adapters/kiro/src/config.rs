@@ -23,7 +23,7 @@ impl ConfigWriter for Config {
 
     fn next_steps(&self, wiring: &Wiring) -> Vec<String> {
         vec![
-            "Start a new Kiro session, and allow terret's read-only tools when it asks.".into(),
+            "Start a new Kiro session, and allow terret's tools when it asks.".into(),
             format!(
                 "Give any custom agent `\"includeMcpJson\": true`, and `@{}` among its `tools`.",
                 wiring.name

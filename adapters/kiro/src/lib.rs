@@ -65,6 +65,10 @@ impl Harness for Kiro {
         native_id::command(&[PROGRAM, "chat", "--agent-engine", engine, "--resume-id", "{id}"], id)
     }
 
+    fn start_command(&self, _: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        Some(vec![PROGRAM.into(), "chat".into(), format!("{prompt} {file}")])
+    }
+
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
         diagnose::findings(host, installation, wiring)
     }

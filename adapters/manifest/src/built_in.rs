@@ -86,6 +86,10 @@ impl Harness for BuiltIn {
         self.manifest().resume_command(installation, id)
     }
 
+    fn start_command(&self, installation: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        self.manifest().start_command(installation, prompt, file)
+    }
+
     fn samples(&self) -> Option<Samples> {
         self.manifest().samples()
     }

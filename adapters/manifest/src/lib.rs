@@ -57,6 +57,9 @@ pub struct Manifest {
     /// The command that resumes the session `{id}`.
     #[serde(default)]
     resume: Vec<String>,
+    /// The command that opens a session on `{prompt}`.
+    #[serde(default)]
+    start: Vec<String>,
     mcp: Option<config::Server>,
     guidance: Option<config::Guidance>,
     skill: Option<config::Skill>,
@@ -148,6 +151,12 @@ impl Harness for Manifest {
 
     fn resume_command(&self, _: &Installation, id: &str) -> Option<Vec<String>> {
         terret_core::native_id::command(&self.resume, id)
+    }
+
+    fn start_command(&self, _: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        let prompt = format!("{prompt} {file}");
+        (!self.start.is_empty())
+            .then(|| self.start.iter().map(|word| word.replace("{prompt}", &prompt)).collect())
     }
 
     fn samples(&self) -> Option<Samples> {

@@ -65,6 +65,14 @@ impl Harness for OpenCode {
         native_id::command(&[layout::program_name(installation, is_version_2s), "--session", "{id}"], id)
     }
 
+    fn start_command(&self, installation: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        Some(vec![
+            layout::program_name(installation, false).into(),
+            "--prompt".into(),
+            format!("{prompt} {file}"),
+        ])
+    }
+
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
         diagnose::findings(host, installation, wiring)
     }

@@ -72,6 +72,10 @@ impl Harness for Pi {
         native_id::command(&[PROGRAM, "--session", "{id}"], native_id::unqualified(id)?)
     }
 
+    fn start_command(&self, _: &Installation, prompt: &str, file: &str) -> Option<Vec<String>> {
+        Some(vec![PROGRAM.into(), format!("@{file}"), format!("{prompt} {file}")])
+    }
+
     fn diagnose(&self, host: &Host, installation: &Installation, wiring: &Wiring) -> Vec<Finding> {
         diagnose::findings(host, installation, wiring)
     }

@@ -1,5 +1,5 @@
 use serde_json::json;
-use terret_base::Setting;
+use terret_base::{Setting, TaskBudget};
 
 use crate::app::App;
 use crate::error::{CliError, Result};
@@ -9,6 +9,7 @@ const KEYS: &str = "\
 Keys:
   recall.across_projects     true|false           An agent in one project may recall from the others
   recall.on_prompt           true|false           Hooks add strong matches to each prompt
+  task.budget                300 to 1500          The most tokens in which a task's items come back
   capture.aliases            true|false           Private names reach the hub only as aliases
   capture.model.HARNESS      NAME|inherit         The model that prepares, such as a cheaper one
   capture.reasoning.HARNESS  medium|high|inherit  How hard it thinks, in Codex";
@@ -43,6 +44,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         "history": { "exclude": settings.excluded_folders(), "refreshMinutes": settings.refresh_minutes() },
         "recall": { "acrossProjects": settings.recalls_across_projects(), "onPrompt": settings.recalls_on_prompt() },
         "capture": { "aliases": settings.uses_aliases(), "model": models, "reasoning": levels },
+        "task": { "budget": settings.task_budget() },
         "homes": settings.extra_homes(),
     });
     out.report(&report, || {
@@ -51,6 +53,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         out.line(format!("history.refresh_minutes = {}", settings.refresh_minutes().unwrap_or(0)))?;
         out.line(format!("recall.across_projects = {}", settings.recalls_across_projects()))?;
         out.line(format!("recall.on_prompt = {}", settings.recalls_on_prompt()))?;
+        out.line(format!("task.budget = {}", settings.task_budget()))?;
         out.line(format!("capture.aliases = {}", settings.uses_aliases()))?;
         models.iter().try_for_each(|(name, model)| out.line(format!("capture.model.{name} = {model}")))?;
         levels
@@ -72,6 +75,9 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
             Ok(Setting::RecallAcrossProjects(is_on))
         }
         ["recall", "on_prompt"] => switch(value).map(Setting::RecallOnPrompt),
+        ["task", "budget"] => TaskBudget::try_from(value.parse::<i64>().unwrap_or_default())
+            .map(Setting::TaskBudget)
+            .map_err(CliError::usage),
         ["capture", "aliases"] => {
             let is_on = switch(value)?;
             if is_on {

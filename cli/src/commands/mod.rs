@@ -5,10 +5,12 @@ pub(crate) mod context;
 mod doctor;
 mod erase;
 mod filters;
+pub(crate) mod handoff;
 pub(crate) mod harness;
 pub(crate) mod history;
 pub(crate) mod hook;
 pub(crate) mod install;
+mod launch;
 pub(crate) mod memory;
 pub(crate) mod onboard;
 pub(crate) mod project;
@@ -17,6 +19,7 @@ mod session;
 pub(crate) mod show;
 mod status;
 pub(crate) mod sync;
+pub(crate) mod task;
 
 use crate::app::{App, block_on};
 use crate::args::Command;
@@ -53,10 +56,16 @@ fn dispatch(app: &App, command: Command) -> Result {
         Command::Capture(command) => capture::run(app, &command),
         Command::Memory(command) => memory::run(app, &command),
         Command::Config(command) => config::run(app, &command),
-        // Every tool is read-only, so the flag has none to leave out.
-        Command::Mcp { read_only: _ } => {
+        Command::Task(args) => task::run(app, &args),
+        Command::Handoff(args) => handoff::run(app, &args),
+        Command::Mcp { read_only } => {
             history::start_refresh(app);
-            Ok(block_on(terret_mcp::serve_stdio(app.base.clone(), app.host.clone(), app.registry.clone()))??)
+            Ok(block_on(terret_mcp::serve_stdio(
+                app.base.clone(),
+                app.host.clone(),
+                app.registry.clone(),
+                read_only,
+            ))??)
         }
     }
 }

@@ -15,7 +15,8 @@ fn assert_gone(home: &TestHome) {
     assert_eq!(home.files_holding(home.data(), CANARY), [""; 0], "it was read again");
 }
 
-/// The canary is in a title, a request, a report, a command, a path, a record and a queued payload.
+/// The canary is in a title, a request, a report, a command, a path, a record, a queued payload, a
+/// ledger and a handoff.
 fn plant<'a>(home: &'a TestHome, folder: &str) -> ClaudeSession<'a> {
     let stand_in = StandIn::install(home);
     let mut session = ClaudeSession::new(home, 1, folder);
@@ -33,7 +34,10 @@ fn plant<'a>(home: &'a TestHome, folder: &str) -> ClaudeSession<'a> {
     session.turn("More", "Done");
     grant(home, &["--approval", "manual"]);
     assert!(sync(home).contains("queued 1"));
-    assert_eq!(home.files_holding(home.data(), CANARY).len(), 3);
+    home.json(&["task", "protect", "--session", &session.id, CANARY]);
+    std::fs::create_dir_all(home.path(folder)).unwrap();
+    home.json(&["handoff", &session.id, "--to", "codex"]);
+    assert_eq!(home.files_holding(home.data(), CANARY).len(), 5);
     session
 }
 
@@ -46,7 +50,7 @@ fn forget_erases_a_session_everywhere_and_puts_it_off_the_record() {
     // Another process has the databases open, so their logs are not simply deleted.
     let mut client = McpClient::connect(&home, json!({}));
     client.call("get_work_context", json!({ "question": "keep" }));
-    let _reader = ["history", "hub", "capture"].map(|name| {
+    let _reader = ["history", "hub", "capture", "ledger"].map(|name| {
         let connection =
             rusqlite::Connection::open(home.path(&format!("{}/default/{name}.db", home.data()))).unwrap();
         connection.query_row("PRAGMA user_version", [], |_| Ok(())).unwrap();

@@ -29,6 +29,7 @@ mod doctor;
 mod erasing;
 mod gemini_sessions;
 mod gemini_setup;
+mod handoff;
 mod history;
 mod hook_dialects;
 mod hook_faults;
@@ -61,6 +62,9 @@ mod scopes;
 mod search;
 mod store;
 mod support_table;
+mod task_hooks;
+mod tasking;
+mod tasks;
 mod timer;
 mod undated;
 

@@ -29,7 +29,7 @@ fn users(context: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn the_tools_are_read_only_and_their_schemas_plain() {
+fn the_tools_schemas_are_plain() {
     let home = home();
     let mut client = McpClient::connect(&home, json!({}));
     insta::assert_snapshot!(format!("{:#}", client.request("tools/list", json!({}))["result"]["tools"]));

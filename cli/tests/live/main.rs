@@ -15,4 +15,5 @@ mod obstacles;
 mod opencode;
 mod opencode_logins;
 mod pi;
+mod tasks;
 mod world;

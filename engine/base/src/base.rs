@@ -12,6 +12,8 @@ pub(crate) const CONTENTS: &[&str] = &[
     "history.db",
     "hub.db",
     "capture.db",
+    "ledger.db",
+    "handoffs",
     "base.db",
     "hooks.db",
     "hooks.log",

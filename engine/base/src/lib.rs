@@ -14,4 +14,4 @@ pub use catalog::Stillness;
 pub use error::{Error, Result};
 pub use homes::{Home, UserFolders};
 pub use lock::Lock;
-pub use settings::{LONGEST_INTERVAL, Setting, Settings};
+pub use settings::{LONGEST_INTERVAL, Setting, Settings, TaskBudget};

@@ -45,6 +45,7 @@ pub struct Settings {
     history: History,
     recall: Recall,
     capture: Capture,
+    task: Task,
     homes: BTreeMap<String, Vec<PathBuf>>,
 }
 
@@ -112,6 +113,26 @@ impl TryFrom<String> for Level {
     }
 }
 
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Task {
+    budget: Option<TaskBudget>,
+}
+
+/// The most tokens in which a task's items come back.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "i64")]
+pub struct TaskBudget(u16);
+
+impl TryFrom<i64> for TaskBudget {
+    type Error = &'static str;
+
+    fn try_from(tokens: i64) -> Result<Self, Self::Error> {
+        let tokens = u16::try_from(tokens).ok().filter(|tokens| (300..=1_500).contains(tokens));
+        tokens.map(Self).ok_or("a task's budget must be between 300 and 1500 tokens")
+    }
+}
+
 impl Settings {
     /// Whether private names reach the hub only as aliases.
     pub fn uses_aliases(&self) -> bool {
@@ -147,6 +168,11 @@ impl Settings {
     /// Whether hooks add strong matches to each prompt.
     pub fn recalls_on_prompt(&self) -> bool {
         self.recall.on_prompt
+    }
+
+    /// The most tokens in which a task's items come back.
+    pub fn task_budget(&self) -> usize {
+        self.task.budget.map_or(800, |budget| budget.0.into())
     }
 
     /// The further homes to read, as the user wrote them, under a harness's name or `all`.
@@ -185,6 +211,8 @@ pub enum Setting {
         /// `medium`, `high` or `inherit`.
         level: String,
     },
+    /// `task.budget`
+    TaskBudget(TaskBudget),
 }
 
 impl Base {
@@ -220,6 +248,7 @@ impl Base {
                 (Some("history"), "refresh_minutes", Value::from(i64::from(minutes.unwrap_or(0))))
             }
             Setting::RecallOnPrompt(on) => (Some("recall"), "on_prompt", Value::from(on)),
+            Setting::TaskBudget(budget) => (Some("task"), "budget", Value::from(i64::from(budget.0))),
             Setting::ExcludedFolders(folders) => {
                 let names = folders
                     .iter()

@@ -1,6 +1,7 @@
 use std::fmt::Display;
 
 use serde::Serialize;
+pub(crate) use terret_text::tokens;
 
 use crate::ContextError;
 
@@ -22,12 +23,6 @@ impl Budget {
     pub fn new(tokens: usize) -> Result<Self, ContextError> {
         (Self::MIN..=Self::MAX).contains(&tokens).then_some(Self(tokens)).ok_or(ContextError::Budget)
     }
-}
-
-/// An estimate that needs no tokenizer: three ASCII characters make a token, and any other is one.
-pub(crate) fn tokens(text: &str) -> usize {
-    let ascii = text.bytes().filter(u8::is_ascii).count();
-    ascii.div_ceil(3) + (text.chars().count() - ascii)
 }
 
 /// What something takes as text or as JSON, whichever is more, since a harness may pass on either.

@@ -57,13 +57,19 @@ impl Eraser<'_> {
         drop(capture);
         Hub::embedded(self.base)?.erase(&doomed)?;
         match target {
-            Target::Session(session) => history.forget(session)?,
+            Target::Session(session) => {
+                terret_continuity::erase(self.base, self.host, &doomed.sessions, |_| Ok(false))?;
+                history.forget(session)?;
+            }
             Target::Folders(folders) => {
                 let mut excluded = self.base.settings()?.excluded_folders().to_vec();
                 excluded.extend(
                     folders.iter().filter(|folder| !excluded.contains(folder)).cloned().collect::<Vec<_>>(),
                 );
                 self.base.set(Setting::ExcludedFolders(excluded))?;
+                terret_continuity::erase(self.base, self.host, &doomed.sessions, |folder| {
+                    history.excludes(folder)
+                })?;
                 history.apply_exclusions()?;
             }
         }

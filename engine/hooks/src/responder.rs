@@ -70,6 +70,8 @@ impl<'a> Responder<'a> {
 
     /// Every event arrives here once, and a start only when its answer reaches the model.
     fn answer(&mut self, event: &HookEvent, notes: &Notes) {
+        let task = terret_continuity::on_event(self.base, self.host, self.settings, self.harness, event);
+        self.survive(task).flatten().inspect(|text| self.say(text));
         let recalled = match &event.moment {
             _ if event.from_subagent => Ok(()),
             Moment::SessionStart(cause) => self.start(event, *cause, notes),

@@ -8,6 +8,7 @@ pub mod fence;
 mod query;
 mod snippet;
 mod syntax;
+mod tokens;
 mod typos;
 mod word_map;
 
@@ -15,4 +16,5 @@ pub use analyzer::{Analyzer, Passage, passage_ranges};
 pub use dates::Dates;
 pub use query::{Phrase, Query, QueryTooLong, Term, idf};
 pub use snippet::{Snippet, shorten};
+pub use tokens::tokens;
 pub use word_map::WordMap;

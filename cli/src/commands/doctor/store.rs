@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use terret_continuity::Tasks;
 use terret_core::Finding;
 use terret_history::{History, Patience};
 
 use super::Examination;
 use crate::adapters;
 use crate::app::App;
-use crate::error::Result;
+use crate::error::{CliError, Result};
 use crate::output::count;
 
 /// How many skipped files are named one by one.
@@ -41,6 +42,10 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
     let (history, mut refreshed) = app.refreshed_history(Patience::Unlimited)?;
     let status = app.capture(&history)?.status()?;
     found.add(None, Finding::ok("store", format!("the settings and databases in {folder} are sound")));
+    for broken in Tasks::open(&app.base, &app.host, &history)?.faults()? {
+        let (message, remedy) = CliError::from(broken).into_parts();
+        found.add(None, Finding::failure("store", message, remedy.unwrap_or_default()));
+    }
 
     // A program that terret has stopped running has a finding of its own, with the right remedy.
     let stopped = adapters::stopped(&app.host);

@@ -1,12 +1,13 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 use terret_base::Home;
 use terret_history::{History, Session};
 
 use crate::app::App;
+use crate::commands::launch::Launch;
 use crate::error::{CliError, Result};
-use crate::output::{notice, quoted};
+use crate::output::notice;
 use crate::prompt::Prompter;
 
 #[derive(clap::Args)]
@@ -34,39 +35,20 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     let command = home
         .filter(|_| is_plain)
         .and_then(|Home { harness, installation }| harness.resume_command(installation, &session.native_id));
-    let Some((home, [program, arguments @ ..])) = home.zip(command.as_deref()) else {
+    let Some((home, command @ [_, ..])) = home.zip(command.as_deref()) else {
         return Err(CliError::new(format!("{name} has no command that reopens this session")).hint(show));
     };
     if holder.is_none() {
         notice("warning", &format!("{name} no longer seems to have this session; {show}"));
     }
-    let (folder, variables) =
-        (folder(app, &history, &session)?, Vec::from_iter(&home.installation.variables));
-
+    let folder = folder(app, &history, &session)?;
+    drop(history);
     let is_run = !args.print && Prompter::new(out).is_some();
-    if let Some(found) =
-        app.host.find_program(program).or_else(|| home.harness.locate(&app.host).program).filter(|_| is_run)
-    {
-        drop(history);
-        return Ok(crate::process::hand_over(
-            &found,
-            arguments,
-            folder.as_deref().unwrap_or(app.host.cwd()),
-            &variables,
-        )?);
-    }
-    let settings = variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
-    let words: Vec<String> =
-        settings.chain([program].into_iter().chain(arguments).map(|word| quoted(Path::new(word)))).collect();
-    let line = folder.iter().map(|folder| format!("cd {} && ", quoted(folder))).collect::<String>()
-        + &words.join(" ");
-    let report = json!({ "sessionRef": session.session_ref, "harness": session.harness, "cwd": folder, "argv": command, "env": home.installation.variables, "command": line });
-    out.report(&report, || out.line(&line))?;
-    if is_run {
-        Err(CliError::new(format!("`{program}` was not found")).hint("install it, and put it on PATH"))
-    } else {
-        Ok(())
-    }
+    Launch { home, command, folder: folder.as_deref() }.run_or_print(
+        app,
+        is_run,
+        json!({ "sessionRef": session.session_ref }),
+    )
 }
 
 /// Where the session began, or where its project has since moved to.

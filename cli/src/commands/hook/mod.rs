@@ -126,6 +126,9 @@ impl Hook<'_> {
         events.iter().for_each(|event| responder.respond(event));
         if events.iter().any(|event| matches!(event.moment, Moment::TurnEnd | Moment::SessionEnd)) {
             start_refresh_of(base, host, &["--after-turn"]);
+        } else if events.iter().any(|event| event.moment == Moment::BeforeCompaction) {
+            // What is derived after it should know the turn that it interrupts.
+            start_refresh_of(base, host, &[]);
         }
         (!events.is_empty()).then(|| responder.outcome())
     }

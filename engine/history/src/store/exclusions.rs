@@ -127,6 +127,12 @@ impl History {
         Ok(exclusions.rule_at(&Place::of(folder, &self.host)).is_some())
     }
 
+    /// Whether a session was forgotten, or is excluded.
+    pub fn leaves_out(&self, session_ref: &str) -> Result<bool> {
+        self.connection
+            .value("SELECT ?1 IN forgotten OR ?1 IN (SELECT ref FROM excluded_sessions)", [session_ref])
+    }
+
     /// The stored sessions, with their forks, and the ids of the projects, that excluding these folders covers.
     pub fn covered_by(&self, folders: &[PathBuf]) -> Result<(Vec<Session>, Vec<String>)> {
         let exclusions = Exclusions::new(folders, &self.host);
