@@ -2,6 +2,7 @@
 //! records their private names back.
 
 mod add;
+mod copies;
 mod find;
 mod standing;
 
@@ -12,6 +13,7 @@ use terret_hub::{Hub, HubError, SqliteStore};
 use terret_model::{ProjectRef, Record, Status};
 
 pub use add::{AddError, Author, Note};
+pub use copies::{group_copies, independent_sources};
 
 /// A base's records.
 pub struct Memory {

@@ -54,6 +54,9 @@ pub struct Record {
     /// The id of the record that replaces it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub superseded_by: Option<String>,
+    /// The ids of the records that cannot hold together with it. Each of them names it too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub disputes: Vec<String>,
 }
 
 impl Record {
@@ -82,6 +85,7 @@ impl Record {
             pinned: false,
             supersedes: None,
             superseded_by: None,
+            disputes: Vec::new(),
         }
     }
 

@@ -135,6 +135,16 @@ impl Analyzer {
         terms
     }
 
+    /// What is left of a statement without letter case, punctuation, inflection and filler words. Order
+    /// and signs stay, since a small difference in those can reverse it.
+    pub fn wording(&mut self, text: &str) -> String {
+        const FILLERS: [&str; 9] = ["a", "an", "the", "is", "are", "be", "we", "our", "that"];
+        let terms = self.terms(text);
+        let mut wording: Vec<&str> = terms.split(' ').filter(|term| !FILLERS.contains(term)).collect();
+        wording.extend(text.matches(|c: char| "<>=%$€£≤≥≠".contains(c)).chain(text.matches("!=")));
+        wording.join(" ")
+    }
+
     /// Appends the terms under which one word is found: itself, its camelCase parts, its pair, and
     /// itself with its signs.
     pub(crate) fn push_terms(&mut self, text: &str, word: &Range<usize>, terms: &mut String) {
