@@ -155,7 +155,8 @@ impl From<CaptureError> for CliError {
             CaptureError::Session(error) => return error.into(),
             CaptureError::Hub(error) => return error.into(),
             CaptureError::Backwards => return Self::usage(error),
-            CaptureError::SessionNotGranted(_) => {
+            CaptureError::Stalled(ref stall) => return Self::new(&error).hint(&stall.remedy),
+            CaptureError::SessionNotGranted(_) | CaptureError::NoGrant | CaptureError::Cancelled => {
                 "`terret status` shows the grant, and `terret capture grant` makes one"
             }
             CaptureError::Paused => "`terret capture resume` ends the pause",

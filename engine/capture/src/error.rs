@@ -12,6 +12,12 @@ pub type Result<T, E = CaptureError> = std::result::Result<T, E>;
 pub enum CaptureError {
     #[error("session {0} is outside the grant")]
     SessionNotGranted(String),
+    #[error("no grant covers this, so no model may be asked")]
+    NoGrant,
+    #[error("the model could not be asked: {}", .0.cause)]
+    Stalled(Box<crate::Stall>),
+    #[error("the call was cancelled by a pause or a revocation")]
+    Cancelled,
     #[error("capture is paused")]
     Paused,
     #[error("capture is not paused")]

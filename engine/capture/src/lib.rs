@@ -3,6 +3,7 @@
 //! Every way in passes [`Capture::permit`] and [`Grant::admits`]. Every step is on disk before the next
 //! begins, so being killed loses nothing and pays for nothing more than twice.
 
+mod ask;
 mod attempts;
 mod by_hand;
 mod erase;
@@ -38,6 +39,7 @@ use terret_core::{Host, Registry};
 use terret_history::History;
 use terret_hub::{Hub, SqliteStore};
 
+pub use ask::Inquiry;
 pub use by_hand::Submitted;
 pub use erase::WorkingData;
 pub use error::{CaptureError, Result};
