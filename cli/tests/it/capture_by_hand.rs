@@ -160,3 +160,23 @@ fn the_published_schema_is_current() {
         "run `terret capture schema > docs/payload.schema.json`"
     );
 }
+
+#[test]
+fn the_skills_commands_run_as_it_spells_them() {
+    let (home, payload) = home_and_payload(&[]);
+    home.json(&["install", "claude"]);
+    let skill = home.read(".claude/skills/terret-capture-by-hand/SKILL.md");
+    let spans: Vec<&str> = skill.split('`').skip(1).step_by(2).collect();
+    let commands: Vec<&str> = spans.iter().filter_map(|span| span.strip_prefix("terret capture ")).collect();
+    assert_eq!(commands.len(), 4);
+    for command in commands {
+        let command = command.replace("SESSION", "00000001").replace(" A ", " 1 ").replace(" B ", " 2 ");
+        let mut shell = home.command("sh");
+        shell.env("CLAUDECODE", "1").args(["-c", &format!("{} capture {command}", spans[1])]);
+        home.finish(&mut shell, payload.to_string().as_bytes()).success();
+    }
+    assert_eq!(records(&home).len(), 1);
+
+    home.json(&["install", "claude", "--read-only"]);
+    assert!(!home.path(".claude/skills/terret-capture-by-hand").exists());
+}

@@ -175,3 +175,15 @@ fn linking_projects_widens_no_grant() {
     grant(&home, &["--project", "shop", "diary"]);
     home.json(&["project", "link", "./diary", "./shop"]);
 }
+
+#[test]
+fn forgetting_a_session_cancels_its_call_and_the_run_goes_on() {
+    let home = home_with_a_decision();
+    ClaudeSession::new(&home, 2, "shop").days_ago(3).turn("off the record", "ok");
+    grant(&home, &[]);
+    let (running, grandchild) = hanging_sync(&home, 1);
+    home.json(&["history", "forget", "00000002", "--approved"]);
+    home.wait_until_dead(&grandchild);
+    home.outcome(running.wait_with_output().unwrap()).success();
+    assert_eq!((sync(&home).as_str(), StandIn::of(&home).calls()), ("exit 0, alreadySynced 1", 2));
+}

@@ -1,7 +1,10 @@
 //! Capture that nobody watches: the backfill's worker, and the timer's runs.
 
 use serde_json::json;
-use terret_fixtures::{ClaudeSession, CodexSession, StandIn, StandInScheduler, TestHome, wait_until};
+use terret_fixtures::{
+    ClaudeSession, CodexSession, ModelReply, StandIn, StandInScheduler, StubModel, TestHome, decision_answer,
+    wait_until,
+};
 
 use crate::capture::{ranges, spans};
 use crate::{capture_status, counts_of, database, grant, grant_args, home, records, sync};
@@ -88,6 +91,19 @@ fn a_correction_that_no_longer_fits_waits_for_the_next_run() {
     assert!(
         StandIn::of(&home).seen(2, "instructions").contains("An earlier answer to this input was rejected")
     );
+}
+
+#[test]
+fn a_preparer_that_may_take_ten_minutes_gets_a_run_of_fifteen() {
+    let mut home = scheduled_home();
+    let stub = StubModel::start(|request| {
+        ModelReply::Say(decision_answer("Slowly.", &request.packet().unwrap()["messages"][0]).to_string())
+    });
+    grant(&home, &["--schedule", "60", "--endpoint", &stub.url(), "--endpoint-model", "slow"]);
+    add_sessions(&home, 3);
+    // A second call of ten minutes fits after one of three, and a third does not.
+    home.set("TERRET_FAULTS", "slow=180");
+    assert_eq!(tick(&home), "exit 0, accepted 2, pending 1");
 }
 
 #[test]

@@ -341,8 +341,8 @@ fn what_a_manifest_cannot_do_is_not_suggested() {
     home.write(&format!("{FOLDER}/pen.toml"), "manifest = 1\nid = 'pen'\nname = 'Pen'\nhome = '~/.pen'\n");
     home.write(".pen/x", "");
     home.terret(&crate::grant_args(&["--harness", "copilot"]))
-        .fails(1, "cannot capture sessions of GitHub Copilot CLI")
-        .fails(1, "need no grant; capture works with codex,");
+        .fails(1, "GitHub Copilot CLI cannot prepare sessions")
+        .fails(1, "--prepare-with one of codex,");
     assert!(!home.terret(&["status"]).success().stdout.contains("terret install"));
     home.terret(&["install", "--all"]).fails(1, "nothing to wire");
 }

@@ -7,6 +7,7 @@ use terret_hub::Doomed;
 use terret_model::Range;
 
 use crate::ranges::{self, State};
+use crate::schema::{self, ERASING};
 use crate::{Capture, CaptureError, Exclusive, List, Result};
 
 /// What a purge deletes.
@@ -28,6 +29,7 @@ impl Capture<'_> {
         self.atomically(|connection| {
             let sql = "DELETE FROM ranges WHERE id IN (SELECT range FROM range_turns WHERE turn_key IN (SELECT value FROM json_each(?)))";
             connection.run(sql, [&turn_keys])?;
+            schema::clear_fact(connection, "", ERASING)?;
             ["ranges", "attempts", "listed_turns"].iter().try_for_each(|table| {
                 let sql = format!("DELETE FROM {table} WHERE session_ref IN (SELECT value FROM json_each(?))");
                 connection.run(&sql, [&sessions]).map(drop)

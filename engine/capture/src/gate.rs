@@ -4,10 +4,11 @@
 
 use std::time::{Duration, Instant};
 
+use jiff::{SignedDuration, Timestamp};
 use terret_base::database::Query as _;
 use terret_history::Session;
 
-use crate::schema::{self, CALLING, STALL};
+use crate::schema::{self, CALLING, ERASING, STALL};
 use crate::{Capture, CaptureError, Grant, Result};
 
 const EVERY_HARNESS: &str = "*";
@@ -16,11 +17,25 @@ const POLL: Duration = Duration::from_millis(100);
 /// A run that has not stopped by then is itself stopped or stuck, and will stop when it goes on.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(10);
 
+/// An erasure that the user broke off must not stall its sessions for good.
+const ERASURE_WAIT: SignedDuration = SignedDuration::from_hours(6);
+
 impl Capture<'_> {
     /// The grant under which this session may be prepared or sent now.
     pub fn permit(&self, session: &Session) -> Result<Grant> {
         let grant = self.grant_for(session)?;
+        let erasing: Option<(Timestamp, Vec<String>)> = schema::fact(&self.connection, "", ERASING)?;
+        if erasing.is_some_and(|(until, refs)| self.host.now() < until && refs.contains(&session.session_ref))
+        {
+            return Err(CaptureError::SessionNotGranted(session.session_ref.clone()));
+        }
         if self.is_paused(&grant)? { Err(CaptureError::Paused) } else { Ok(grant) }
+    }
+
+    /// Shuts these sessions out of the run that an erasure has to wait for.
+    pub fn announce_erasure(&self, session_refs: &[String]) -> Result<()> {
+        let until = self.host.now().checked_add(ERASURE_WAIT).unwrap_or(Timestamp::MAX);
+        Ok(schema::set_fact(&self.connection, "", ERASING, Some((until, session_refs)))?)
     }
 
     /// The grant that covers a session, even if it is paused. That is enough for looking.

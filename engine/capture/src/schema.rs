@@ -72,6 +72,8 @@ pub(crate) const STALL: &str = "stall";
 pub(crate) const LAST_TIMER_RUN: &str = "last timer run";
 /// The harness whose range is with a model now.
 pub(crate) const CALLING: &str = "calling";
+/// The sessions that are about to be erased.
+pub(crate) const ERASING: &str = "erasing";
 
 pub(crate) fn fact<T: DeserializeOwned>(
     connection: &Connection,

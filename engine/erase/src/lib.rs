@@ -50,6 +50,7 @@ impl Eraser<'_> {
     /// Erases the target. If a sync is running, calls `on_wait` and waits for it.
     pub fn erase(&self, history: &mut History, target: &Target, on_wait: impl FnOnce()) -> Result<Toll> {
         let capture = Capture::open(self.base, self.host, self.registry, history)?;
+        capture.announce_erasure(&doomed(history, target)?.sessions)?;
         let exclusive = capture.exclusive(on_wait)?;
         let doomed = doomed(history, target)?;
         let toll = self.toll(&doomed)?;

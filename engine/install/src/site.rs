@@ -150,7 +150,26 @@ impl Site {
             Scope::Project(folder) => config.project_edits(folder, installation, &wiring),
             Scope::User | Scope::File { .. } => config.edits(host, installation, &wiring),
         });
-        Wired { edits: [edits.unwrap_or_default(), self.hook_edits(host, harness)].concat(), site: self }
+        let edits = edits.unwrap_or_default();
+        let capture_skill = self.capture_skill(&wiring, &edits).filter(|_| harness.sessions().is_some());
+        Wired {
+            edits: [edits, capture_skill.into_iter().collect(), self.hook_edits(host, harness)].concat(),
+            site: self,
+        }
+    }
+
+    /// The skill for writing a payload by hand. It goes beside the one that the adapter placed.
+    fn capture_skill(&self, wiring: &Wiring, edits: &[Edit]) -> Option<Edit> {
+        let placed = edits
+            .iter()
+            .find(|edit| !self.read_only && edit.path.ends_with(wiring.skill_in(PathBuf::new()).path))?;
+        let command = shlex::try_join([self.program.as_str(), "--base", self.base.to_str()?]).ok()?;
+        let mut own = wiring.clone();
+        own.skill_name = format!("{}-capture-by-hand", skill_prefix(&self.server));
+        own.skill = include_str!("capture_skill.md")
+            .replace("{skill}", &own.skill_name)
+            .replace("{terret}", &command);
+        Some(own.skill_in(placed.path.parent()?.parent()?.to_owned()))
     }
 }
 
