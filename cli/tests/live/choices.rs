@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use terret_core::{PrepareError, Reasoning, Reply, Request};
-use terret_fixtures::{ModelReply, request_for};
+use terret_fixtures::{ClaudeSession, ModelReply, StandInScheduler, request_for};
 
 use crate::drivers::{Driver, claude_code, codex, gemini, opencode, pi};
 use crate::world::{World, answer};
@@ -87,4 +87,24 @@ fn a_subscriptions_limit_lifts_when_the_provider_says() {
         let wait = refusal.lifts_at().map(|end| end.duration_since(start).as_hours());
         assert_eq!(wait, Some(hours), "{}: {refusal}", driver.program);
     }
+}
+
+#[test]
+#[ignore = "needs the real harnesses: cargo xtask live"]
+fn the_timer_has_codex_prepare_a_claude_code_session_with_the_chosen_model_and_level() {
+    let world = World::new(answer);
+    let cron = StandInScheduler::install(&world.home, "crontab");
+    world.configure_codex("", "requires_openai_auth = true", "");
+    world.run("codex", &["login", "--with-api-key"], "made-up-stored-key").success();
+    world.home.json(&["config", "set", "capture.model.codex", "gpt-5.5"]);
+    world.home.json(&["config", "set", "capture.reasoning.codex", "high"]);
+    let grant = "capture grant --harness claude --prepare-with codex --days 1 --project . --approval automatic --start";
+    world.home.json(&grant.split(' ').collect::<Vec<_>>());
+
+    ClaudeSession::new(&world.home, 1, "shop").turn("Use Postgres.", "Done.");
+    cron.fire().success();
+    let [request] = &world.model.take_requests()[..] else { panic!("Codex did not ask once") };
+    assert_eq!([&request.body["model"], &request.body["reasoning"]["effort"]], ["gpt-5.5", "high"]);
+    assert_eq!(request.credential, "Bearer made-up-stored-key");
+    assert_eq!(world.home.json(&["memory", "list"])["records"][0]["harness"], "claude-code");
 }
