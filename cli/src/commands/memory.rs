@@ -152,6 +152,7 @@ fn print(out: &Out, record: &Record) -> io::Result<()> {
                 format!("{} {} turn {} ({})", turn.harness, turn.session_ref, turn.turn, turn.role)
             }
             Source::File(file) => file.path.clone(),
+            Source::Document(document) => document.to_string(),
         };
         out.line(Line::of(DIM, format!("  from {source}")))
     })

@@ -104,6 +104,7 @@ impl Packet {
             messages: self.messages.iter().map(|message| message.reference.clone()).collect(),
             related: self.reference.related_ids(),
             replaces: None,
+            document: None,
         };
         Ok(Wrapped { delivery, veil })
     }

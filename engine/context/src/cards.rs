@@ -100,6 +100,7 @@ impl Recall<'_> {
         for source in &record.sources {
             let card = match source {
                 Source::File(file) => SourceCard::File { file: one_line(&file.path) },
+                Source::Document(document) => SourceCard::File { file: one_line(&document.to_string()) },
                 Source::Turn(source) => {
                     let now = self.history.turn_by_key(&source.turn_key)?;
                     if now.as_ref().is_some_and(|(_, turn)| turn.head.differs_from(&source.turn_digest)) {

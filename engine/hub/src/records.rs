@@ -1,6 +1,7 @@
 use jiff::Timestamp;
 use terret_model::{
-    Area, Attribution, Citation, Confidence, Delivery, Evidence, Origin, Record, Role, Source, TurnSource,
+    Area, Attribution, Citation, Confidence, Delivery, DocumentEnvelope, DocumentSource, Evidence, Origin,
+    Record, Role, Source, Status, TurnSource,
 };
 
 /// The record for an evidence item of a valid delivery, without its ids.
@@ -29,8 +30,31 @@ pub(crate) fn from_item(delivery: &Delivery, item: &Evidence, now: Timestamp) ->
     record.episode.clone_from(&delivery.payload.episode);
     (record.project, record.project_label) =
         delivery.project.as_ref().map(|project| (project.id.clone(), project.label.clone())).unzip();
-    record.harness = Some(delivery.payload.harness.clone());
+    match &delivery.document {
+        Some(document) => cite_document(&mut record, delivery, document, item),
+        None => record.harness = Some(delivery.payload.harness.clone()),
+    }
     record
+}
+
+fn cite_document(record: &mut Record, delivery: &Delivery, document: &DocumentEnvelope, item: &Evidence) {
+    let mut items = delivery.payload.evidence.iter().zip(&document.support);
+    let support = items.find(|(other, _)| other.item_ref == item.item_ref).map(|(_, support)| support);
+    record.origin = Origin::Document;
+    record.attribution = item.attribution.unwrap_or(Attribution::Unknown);
+    record.confidence = item.confidence.unwrap_or(Confidence::Inferred);
+    if support.is_none_or(|support| support.candidate) {
+        record.status = Status::Candidate;
+    }
+    record.sources.extend(delivery.turns.iter().map(|chunk| {
+        Source::Document(DocumentSource {
+            name: document.name.clone(),
+            document_ref: delivery.payload.session_ref.clone(),
+            chunk: chunk.turn,
+            chunk_key: chunk.key.clone(),
+            passages: support.map(|support| support.passages.clone()).unwrap_or_default(),
+        })
+    }));
 }
 
 fn source(delivery: &Delivery, citation: &Citation) -> Option<TurnSource> {

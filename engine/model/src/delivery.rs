@@ -22,6 +22,9 @@ pub struct Delivery {
     /// The accepted payloads whose place this one takes, if it was forced.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replaces: Option<Replacement>,
+    /// Present if the payload is for a chunk of a document. The chunk then stands where a turn would.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub document: Option<crate::DocumentEnvelope>,
 }
 
 /// What a forced payload replaces. It names receipts, so that it cannot undo a later one.

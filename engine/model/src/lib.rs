@@ -1,6 +1,7 @@
 //! Payloads and records, and the rules that a payload must meet. Clients and hubs share them.
 
 mod delivery;
+mod document;
 mod parse;
 mod payload;
 mod record;
@@ -9,6 +10,7 @@ mod validate;
 mod words;
 
 pub use delivery::{Delivery, Holding, MessageRef, ProjectRef, Receipt, Replacement, TurnRef};
+pub use document::{DocumentEnvelope, DocumentSource, Support, document_answer_schema};
 pub use parse::{PAYLOAD_BYTES, Range};
 pub use payload::{Citation, Episode, Evidence, PAYLOAD_VERSION, Payload, PrivateName};
 pub use record::{FileSource, Record, Source, TurnSource};

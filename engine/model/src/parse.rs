@@ -34,17 +34,7 @@ impl Payload {
 
     /// Reads a model's answer for a range. It may stand in a Markdown fence, and need not name the range.
     pub fn parse_answer(text: &str, range: &Range) -> Result<Self, Invalid> {
-        let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-        let mut answer =
-            object(fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic)))?;
-        let known =
-            [json!(range.harness), json!(range.session_ref), json!(range.from_turn), json!(range.to_turn)];
-        for (name, value) in RANGE_FIELDS.into_iter().zip(known.into_iter().chain([json!(PAYLOAD_VERSION)])) {
-            if *answer.entry(name).or_insert(value.clone()) != value {
-                return Err(Problem::new(name, "does not match the packet; leave it out").into());
-            }
-        }
-        from_object(answer)
+        from_object(answer_object(text, range)?)
     }
 
     /// A payload that settles a range without keeping anything.
@@ -67,6 +57,19 @@ impl Payload {
     }
 }
 
+pub(crate) fn answer_object(text: &str, range: &Range) -> Result<Map<String, Value>, Invalid> {
+    let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    let mut answer = object(fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic)))?;
+    let known =
+        [json!(range.harness), json!(range.session_ref), json!(range.from_turn), json!(range.to_turn)];
+    for (name, value) in RANGE_FIELDS.into_iter().zip(known.into_iter().chain([json!(PAYLOAD_VERSION)])) {
+        if *answer.entry(name).or_insert(value.clone()) != value {
+            return Err(Problem::new(name, "does not match the packet; leave it out").into());
+        }
+    }
+    Ok(answer)
+}
+
 fn object(text: &str) -> Result<Map<String, Value>, Problem> {
     if text.len() > PAYLOAD_BYTES {
         return Err(Problem::new("payload", "is larger than 1 MiB"));
@@ -80,7 +83,7 @@ fn object(text: &str) -> Result<Map<String, Value>, Problem> {
     }
 }
 
-fn from_object(object: Map<String, Value>) -> Result<Payload, Invalid> {
+pub(crate) fn from_object(object: Map<String, Value>) -> Result<Payload, Invalid> {
     serde_path_to_error::deserialize(Value::Object(object)).map_err(|error| {
         let message = error.inner().to_string();
         let is_unknown_field = message.starts_with("unknown field");

@@ -93,13 +93,18 @@ impl Record {
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let episode = self.episode.iter_mut().map(|episode| &mut episode.title);
         let optional = self.title.iter_mut().chain(&mut self.work_context).chain(&mut self.project_label);
-        optional.chain([&mut self.statement]).chain(&mut self.entities).chain(episode)
+        let documents = self.sources.iter_mut().filter_map(|source| match source {
+            Source::Document(document) => Some(&mut document.name),
+            _ => None,
+        });
+        optional.chain([&mut self.statement]).chain(&mut self.entities).chain(episode).chain(documents)
     }
 
     /// The words by which it is found.
     pub fn searchable_text(&self) -> String {
         let paths = self.sources.iter().filter_map(|source| match source {
             Source::File(file) => Some(&file.path),
+            Source::Document(document) => Some(&document.name),
             Source::Turn(_) => None,
         });
         let texts = self
@@ -116,7 +121,7 @@ impl Record {
     pub fn turn_sources(&self) -> impl Iterator<Item = &TurnSource> {
         self.sources.iter().filter_map(|source| match source {
             Source::Turn(turn) => Some(turn),
-            Source::File(_) => None,
+            Source::File(_) | Source::Document(_) => None,
         })
     }
 }
@@ -129,6 +134,8 @@ pub enum Source {
     Turn(TurnSource),
     /// A file of the project.
     File(FileSource),
+    /// A chunk of a document.
+    Document(crate::DocumentSource),
 }
 
 /// A message that supports a record.

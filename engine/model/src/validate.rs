@@ -152,7 +152,20 @@ impl Delivery {
                 &field("supersedes"),
                 "names no record that the packet showed",
             );
-            rules.evidence(item, &self.messages, field);
+            rules.evidence(item, field);
+            if self.document.is_none() {
+                rules.sources(item, &self.messages, field);
+            }
+        }
+        if let Some(document) = &self.document {
+            rules.bounded("document.name", &document.name, TEXT_CHARACTERS, &NEVER);
+            let is_sound = document.support.len() == payload.evidence.len()
+                && document.support.iter().all(|support| support.candidate || !support.passages.is_empty());
+            rules.require(
+                is_sound,
+                "document.support",
+                "must give each item passages, or make it a candidate",
+            );
         }
         for index in 0..payload.decisions.len().min(LIST_ITEMS) {
             let is_supported = payload.evidence.iter().any(|item| item.decision_refs.contains(&index));
@@ -170,7 +183,7 @@ impl Delivery {
 struct Rules(Vec<Problem>);
 
 impl Rules {
-    fn evidence(&mut self, item: &Evidence, messages: &[MessageRef], field: impl Fn(&str) -> String) {
+    fn evidence(&mut self, item: &Evidence, field: impl Fn(&str) -> String) {
         self.text(&field("title"), &item.title, TITLE_CHARACTERS);
         self.text(&field("statement"), &item.statement, TEXT_CHARACTERS);
         self.text(&field("itemRef"), &item.item_ref, TITLE_CHARACTERS);
@@ -181,7 +194,9 @@ impl Rules {
             ENTITIES,
             TITLE_CHARACTERS,
         );
+    }
 
+    fn sources(&mut self, item: &Evidence, messages: &[MessageRef], field: impl Fn(&str) -> String) {
         self.require(!item.sources.is_empty(), &field("sources"), "needs at least one message");
         self.count(&field("sources"), item.sources.len(), SOURCES);
         for (index, source) in item.sources.iter().enumerate().take(SOURCES) {
