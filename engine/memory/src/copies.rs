@@ -49,6 +49,7 @@ fn first_hand(source: &Source) -> Option<&str> {
     match source {
         Source::Turn(turn) => (turn.role == Role::User).then_some(turn.session_ref.as_str()),
         Source::File(file) => Some(&file.path),
+        Source::Document(document) => Some(&document.document_ref),
     }
 }
 
