@@ -150,3 +150,20 @@ fn gemini_and_pi_get_a_handoff_with_their_first_request() {
         assert!(history.contains("Carry on with task") && !history.contains(GOAL), "{history}");
     }
 }
+
+#[test]
+#[ignore = "needs the real harnesses: cargo xtask live"]
+fn gemini_finds_its_task_by_the_handle_from_its_start_hook() {
+    let gemini = &drivers::gemini::DRIVER;
+    let world =
+        World::with(&[gemini], |request| match request.body.to_string().split_once("for `task_state`: ") {
+            Some((_, rest)) if request.tool_results().is_empty() => task_state(
+                json!({ "action": "propose", "kind": "constraint", "text": RULE, "handle": rest[..16] }),
+            ),
+            _ => answer(request),
+        });
+    world.home.json(&["install", gemini.harness, "--workspace", "."]);
+    world.run(gemini.harness, &["--allowed-tools", "mcp_terret_task_state"], GOAL).success();
+    let results = world.model.take_requests().last().unwrap().tool_results();
+    assert_eq!(world.home.json(&["task", "show"])["items"][0]["text"], RULE, "{results:?}");
+}
