@@ -69,6 +69,9 @@ pub(crate) enum Command {
     Memory(memory::Command),
     /// See and protect what a task must not forget at a compaction
     Task(task::Args),
+    /// Map the code: find a symbol, and see what depends on it
+    #[command(subcommand)]
+    Graph(crate::commands::graph::Command),
     /// Create, list, rename and remove memories
     #[command(subcommand)]
     Base(base::Command),

@@ -22,6 +22,11 @@ impl Progress {
         Self { label, template, shows_from: Instant::now() + DELAY, bar: OnceCell::new() }
     }
 
+    pub(crate) fn items(label: &'static str) -> Self {
+        let template = "{prefix} {bar:30} {pos} of {len}";
+        Self { label, template, shows_from: Instant::now() + DELAY, bar: OnceCell::new() }
+    }
+
     /// For steps that each take long, so it shows at once.
     pub(crate) fn steps(label: &'static str) -> Self {
         let template = "{spinner} {prefix} {bar:20} {pos} of {len} {wide_msg}";

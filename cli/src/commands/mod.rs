@@ -5,6 +5,7 @@ pub(crate) mod context;
 mod doctor;
 mod erase;
 mod filters;
+pub(crate) mod graph;
 pub(crate) mod handoff;
 pub(crate) mod harness;
 pub(crate) mod history;
@@ -30,6 +31,10 @@ pub(crate) fn run(app: &App, command: Command) -> Result {
     // A base is made on first use, so a misspelled name would pass for an empty memory.
     let is_unknown = !app.base.is_default() && !app.base.exists() && !matches!(command, Command::Base(_));
     let outcome = dispatch(app, command);
+    // Exclusions can also be added to the settings by hand.
+    if let (Err(error), Ok(())) = (terret_graph::erase_excluded(&app.base, &app.host), &outcome) {
+        notice("warning", &format!("cannot check the code graphs for excluded folders: {error}"));
+    }
     if is_unknown && app.base.exists() {
         let (name, folder) = (app.base.name(), app.out.path(app.base.path()));
         notice("note", &format!("there was no base {name}, so a new one was made in {folder}"));
@@ -55,6 +60,7 @@ fn dispatch(app: &App, command: Command) -> Result {
         Command::Project(command) => project::run(app, &command),
         Command::Capture(command) => capture::run(app, &command),
         Command::Memory(command) => memory::run(app, &command),
+        Command::Graph(command) => graph::run(app, &command),
         Command::Config(command) => config::run(app, &command),
         Command::Task(args) => task::run(app, &args),
         Command::Handoff(args) => handoff::run(app, &args),

@@ -111,11 +111,18 @@ fn an_excluded_project_is_erased_and_stores_nothing_more_until_that_is_undone() 
     home.enter("private/src");
     home.json(&["memory", "add", &format!("Typed {CANARY}."), "--kind", "decision"]);
 
+    for checkout in ["tree", "private"] {
+        home.write(&format!("{checkout}/src/a.py"), format!("def {CANARY}(): pass"));
+        home.enter(&format!("{checkout}/src"));
+        assert_eq!(home.json(&["graph", "build"])["symbols"], 1);
+    }
+
     assert_eq!(home.json(&["project", "exclude", "--dry-run"])["records"], 2);
     assert!(home.terret_at_terminal(&["project", "exclude"], "\n").stdout.contains("Nothing was changed"));
     assert_eq!(home.json(&["project", "exclude"])["sessions"], 1);
     CodexSession::new(&home, 3, "private/src").turn(CANARY, "b");
     home.terret(&["memory", "add", CANARY, "--kind", "decision"]).fails(1, "excluded");
+    home.terret(&["graph", "build"]).fails(1, "excluded");
     assert_gone(&home);
     let projects = home.json(&["project", "list"]);
     assert_eq!(

@@ -29,6 +29,8 @@ mod doctor;
 mod erasing;
 mod gemini_sessions;
 mod gemini_setup;
+mod graph;
+mod graph_languages;
 mod handoff;
 mod history;
 mod hook_dialects;

@@ -19,6 +19,7 @@ pub(crate) const CONTENTS: &[&str] = &[
     "hooks.log",
     "inbox.db",
     "aliases.db",
+    "graph.db",
     "preparations",
     "history.lock",
     "capture.lock",

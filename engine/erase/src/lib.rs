@@ -71,6 +71,7 @@ impl Eraser<'_> {
                 terret_continuity::erase(self.base, self.host, &doomed.sessions, |folder| {
                     history.excludes(folder)
                 })?;
+                terret_graph::erase_excluded(self.base, self.host)?;
                 history.apply_exclusions()?;
             }
         }
