@@ -72,6 +72,8 @@ pub(crate) enum Command {
     /// Map the code: find a symbol, and see what depends on it
     #[command(subcommand)]
     Graph(crate::commands::graph::Command),
+    /// See how you work with agents
+    Profile(crate::commands::profile::Args),
     /// Create, list, rename and remove memories
     #[command(subcommand)]
     Base(base::Command),

@@ -159,6 +159,13 @@ impl From<CaptureError> for CliError {
             CaptureError::SessionNotGranted(_) | CaptureError::NoGrant | CaptureError::Cancelled => {
                 "`terret status` shows the grant, and `terret capture grant` makes one"
             }
+            CaptureError::DocumentsNotGranted => {
+                "`terret capture files grant` shows the review; a new path needs a new grant"
+            }
+            CaptureError::NoFolder | CaptureError::Folder(_) => {
+                "`terret config set documents.folder DIR` chooses it"
+            }
+            CaptureError::NoDocument(_) => "`terret capture files list` shows the names",
             CaptureError::Paused => "`terret capture resume` ends the pause",
             CaptureError::NotPaused => "run `terret capture pause` first",
             CaptureError::AlreadyCaptured { .. } => "nothing was stored; --force replaces their records",

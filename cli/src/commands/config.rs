@@ -10,9 +10,13 @@ Keys:
   recall.across_projects     true|false           An agent in one project may recall from the others
   recall.on_prompt           true|false           Hooks add strong matches to each prompt
   task.budget                300 to 1500          The most tokens in which a task's items come back
+  documents.folder           DIR|off              The folder that `capture files` takes, once granted
+  profile.name               NAME                 Your name in documents; put ; between spellings
   capture.aliases            true|false           Private names reach the hub only as aliases
   capture.model.HARNESS      NAME|inherit         The model that prepares, such as a cheaper one
   capture.reasoning.HARNESS  medium|high|inherit  How hard it thinks, in Codex";
+
+const NAME_CHARACTERS: usize = 400;
 
 pub(super) const ALIASES_NOTE: &str = "other machines and people will see only aliases; the names stay in this base's dictionary, so keep a backup of it";
 
@@ -32,7 +36,12 @@ pub(crate) enum Command {
 
 pub(crate) fn run(app: &App, command: &Command) -> Result {
     if let Command::Set { key, value } = command {
-        app.base.set(setting(app, key, value.trim())?)?;
+        let setting = setting(app, key, value.trim())?;
+        let is_folder = matches!(setting, Setting::DocumentsFolder(_));
+        app.base.set(setting)?;
+        if is_folder {
+            super::capture::after_folder_change(app)?;
+        }
     }
     let (settings, out) = (app.base.settings()?, &app.out);
     let by_harness = |pairs: Vec<(&str, serde_json::Value)>| {
@@ -40,11 +49,14 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
     };
     let models = by_harness(settings.capture_models().map(|(name, model)| (name, json!(model))).collect());
     let levels = by_harness(settings.capture_reasoning().map(|(name, level)| (name, json!(level))).collect());
+    let name = Some(settings.profile_names().collect::<Vec<_>>().join("; ")).filter(|name| !name.is_empty());
     let report = json!({
         "history": { "exclude": settings.excluded_folders(), "refreshMinutes": settings.refresh_minutes() },
         "recall": { "acrossProjects": settings.recalls_across_projects(), "onPrompt": settings.recalls_on_prompt() },
         "capture": { "aliases": settings.uses_aliases(), "model": models, "reasoning": levels },
         "task": { "budget": settings.task_budget() },
+        "documents": { "folder": settings.documents_folder() },
+        "profile": { "name": name },
         "homes": settings.extra_homes(),
     });
     out.report(&report, || {
@@ -55,6 +67,11 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         out.line(format!("recall.on_prompt = {}", settings.recalls_on_prompt()))?;
         out.line(format!("task.budget = {}", settings.task_budget()))?;
         out.line(format!("capture.aliases = {}", settings.uses_aliases()))?;
+        settings
+            .documents_folder()
+            .iter()
+            .try_for_each(|folder| out.line(format!("documents.folder = {folder:?}")))?;
+        name.iter().try_for_each(|name| out.line(format!("profile.name = {name:?}")))?;
         models.iter().try_for_each(|(name, model)| out.line(format!("capture.model.{name} = {model}")))?;
         levels
             .iter()
@@ -78,6 +95,13 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
         ["task", "budget"] => TaskBudget::try_from(value.parse::<i64>().unwrap_or_default())
             .map(Setting::TaskBudget)
             .map_err(CliError::usage),
+        ["documents", "folder"] => documents_folder(app, value).map(Setting::DocumentsFolder),
+        ["profile", "name"] if value.chars().count() > NAME_CHARACTERS => {
+            Err(CliError::usage(format!("a name takes at most {NAME_CHARACTERS} characters")))
+        }
+        ["profile", "name"] => {
+            app.require_user("say whose words are theirs").map(|()| Setting::ProfileName(value.to_owned()))
+        }
         ["capture", "aliases"] => {
             let is_on = switch(value)?;
             if is_on {
@@ -93,6 +117,17 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
         _ => Err(CliError::usage(format!("there is no setting `{}`", terret_text::shorten(key, 80)))
             .hint("`terret config set --help` lists the keys")),
     }
+}
+
+fn documents_folder(app: &App, value: &str) -> Result<String> {
+    if value.is_empty() || value.eq_ignore_ascii_case("off") {
+        return Ok(String::new());
+    }
+    let folder = app.host.absolute(value);
+    if !folder.is_dir() {
+        return Err(CliError::new(format!("there is no folder `{}`", folder.display())).hint("make it first"));
+    }
+    Ok(folder.to_str().ok_or_else(|| terret_base::Error::NotUnicode(folder.clone()))?.to_owned())
 }
 
 fn background_choice(app: &App, choice: &str, name: &str, value: &str) -> Result<Setting> {

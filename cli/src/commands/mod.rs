@@ -14,6 +14,7 @@ pub(crate) mod install;
 mod launch;
 pub(crate) mod memory;
 pub(crate) mod onboard;
+pub(crate) mod profile;
 pub(crate) mod project;
 pub(crate) mod search;
 mod session;
@@ -51,6 +52,7 @@ fn dispatch(app: &App, command: Command) -> Result {
         Command::Sync(args) => sync::run(app, &args),
         Command::Status { live } => status::run(app, live),
         Command::Hook(_) => unreachable!("`main` runs a hook before it parses anything"),
+        Command::Profile(args) => profile::run(app, &args),
         Command::Doctor => doctor::run(app),
         Command::Base(command) => base::run(app, &command),
         Command::Install(args) => install::install(app, &args),

@@ -70,6 +70,8 @@ struct TurnJson<'a> {
     rewound: bool,
     reported_at: Option<Timestamp>,
     model: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thinking: Option<&'a str>,
     branch: Option<&'a str>,
     answers: &'a [Answer],
     files: &'a [TouchedFile],
@@ -100,6 +102,7 @@ pub(super) fn session_with_turns<'a>(
         rewound: head.rewound,
         reported_at: head.reported_at,
         model: details.model.as_deref(),
+        thinking: details.thinking.as_deref(),
         branch: details.branch.as_deref().or(session.branch.as_deref()),
         answers: &details.answers,
         files: &details.files,

@@ -7,7 +7,7 @@ use terret_history::History;
 use terret_install::{Order, Scope, Site, Wired};
 use terret_memory::Memory;
 
-use super::capture::{GrantView, describe_progress, describe_range, hold_remedy};
+use super::capture::{DocumentsView, GrantView, describe_progress, describe_range, hold_remedy};
 use super::doctor;
 use super::install::sites;
 use crate::app::App;
@@ -25,7 +25,9 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
     let (history, out) = (app.history()?, &app.out);
     let (totals, records) = (history.totals()?, Memory::open(&app.base)?.count()?);
     let across_projects = app.base.settings()?.recalls_across_projects();
-    let status = app.capture(&history)?.status()?;
+    let capture = app.capture(&history)?;
+    let status = capture.status()?;
+    let documents = DocumentsView::of(&capture, &status);
     let holds: Vec<&Hold> = status.sessions.iter().filter_map(|session| session.hold.as_ref()).collect();
     let is_granted =
         |home: &Home| status.harnesses.iter().any(|status| status.grant.harness == home.harness.id());
@@ -43,6 +45,7 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
         "capture": status.counts,
         "harnesses": harnesses.iter().map(harness_json).collect::<Vec<_>>(),
         "holds": holds,
+        "documents": documents,
         "recovery": status.recovery,
         "timer": timer,
         "timerRun": status.timer_run,
@@ -74,6 +77,7 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
             .iter()
             .try_for_each(|progress| out.line(format!("Recovery {}", describe_progress(progress))))?;
         harnesses.iter().try_for_each(|harness| print_harness(app, harness))?;
+        documents.iter().try_for_each(|documents| documents.print(app))?;
         for hold in &holds {
             out.blank()?;
             out.line(Line::of(BOLD, "Held: ").plain(describe_range(&hold.range)))?;

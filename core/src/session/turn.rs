@@ -69,6 +69,8 @@ pub struct Turn {
     pub complete: bool,
     /// The model that worked on it.
     pub model: Option<String>,
+    /// How hard the model was told to think, in the harness's own word.
+    pub thinking: Option<String>,
     /// The git branch, where the harness records it for each turn.
     pub branch: Option<String>,
     /// The files that the assistant read or changed.

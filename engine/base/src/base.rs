@@ -20,6 +20,7 @@ pub(crate) const CONTENTS: &[&str] = &[
     "inbox.db",
     "aliases.db",
     "graph.db",
+    "profile.db",
     "preparations",
     "history.lock",
     "capture.lock",

@@ -45,6 +45,8 @@ pub struct Settings {
     history: History,
     recall: Recall,
     capture: Capture,
+    documents: Documents,
+    profile: Profile,
     task: Task,
     homes: BTreeMap<String, Vec<PathBuf>>,
 }
@@ -133,7 +135,29 @@ impl TryFrom<i64> for TaskBudget {
     }
 }
 
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Documents {
+    folder: PathBuf,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Profile {
+    name: String,
+}
+
 impl Settings {
+    /// The folder of documents, as the user wrote it.
+    pub fn documents_folder(&self) -> Option<&Path> {
+        Some(self.documents.folder.as_path()).filter(|folder| !folder.as_os_str().is_empty())
+    }
+
+    /// The ways in which documents write the user's name.
+    pub fn profile_names(&self) -> impl Iterator<Item = &str> {
+        self.profile.name.split(';').map(str::trim).filter(|name| !name.is_empty())
+    }
+
     /// Whether private names reach the hub only as aliases.
     pub fn uses_aliases(&self) -> bool {
         self.capture.aliases
@@ -195,6 +219,10 @@ pub enum Setting {
     RecallAcrossProjects(bool),
     /// `recall.on_prompt`
     RecallOnPrompt(bool),
+    /// `documents.folder`, which is empty for none
+    DocumentsFolder(String),
+    /// `profile.name`
+    ProfileName(String),
     /// `capture.aliases`
     Aliases(bool),
     /// `capture.model.ID`
@@ -242,6 +270,8 @@ impl Base {
                 harness_key = Some(harness);
                 (Some("capture"), "reasoning", Value::from(level))
             }
+            Setting::DocumentsFolder(folder) => (Some("documents"), "folder", Value::from(folder)),
+            Setting::ProfileName(name) => (Some("profile"), "name", Value::from(name)),
             Setting::Name(name) => (None, "name", Value::from(name)),
             Setting::RecallAcrossProjects(on) => (Some("recall"), "across_projects", Value::from(on)),
             Setting::RefreshMinutes(minutes) => {

@@ -52,7 +52,7 @@ impl Capture<'_> {
             }
         };
         let mut refusal = CaptureError::NoGrant;
-        for grant in self.grants()?.into_iter().filter(covers) {
+        for grant in self.grants()?.into_iter().filter(|grant| grant.folder.is_none() && covers(grant)) {
             if !self.is_paused(&grant)? {
                 return Ok(grant);
             }

@@ -35,6 +35,7 @@ impl Capture<'_> {
                 connection.run(&sql, [&sessions]).map(drop)
             })
         })?;
+        self.erase_documents(doomed)?;
         if let Some(dictionary) = Dictionary::existing(self.base)? {
             dictionary.erase(&doomed.sessions, &doomed.projects)?;
         }

@@ -18,6 +18,14 @@ pub enum CaptureError {
     Stalled(Box<crate::Stall>),
     #[error("the call was cancelled by a pause or a revocation")]
     Cancelled,
+    #[error("no folder of documents is granted")]
+    DocumentsNotGranted,
+    #[error("no folder of documents is set")]
+    NoFolder,
+    #[error("the folder of documents cannot be used: {0}")]
+    Folder(String),
+    #[error("the folder has no file `{0}`")]
+    NoDocument(String),
     #[error("capture is paused")]
     Paused,
     #[error("capture is not paused")]
@@ -57,6 +65,9 @@ pub enum CaptureError {
 impl CaptureError {
     /// Whether the gate said no, which is no fault.
     pub(crate) fn is_refusal(&self) -> bool {
-        matches!(self, Self::SessionNotGranted(_) | Self::Paused | Self::Turn { .. })
+        matches!(
+            self,
+            Self::SessionNotGranted(_) | Self::DocumentsNotGranted | Self::Paused | Self::Turn { .. }
+        )
     }
 }

@@ -93,6 +93,9 @@ impl Capture<'_> {
     }
 
     pub(crate) fn is_gone(&self, turn_key: &str) -> Result<bool> {
+        if let Some(is_gone) = self.is_chunk_gone(turn_key)? {
+            return Ok(is_gone);
+        }
         Ok(self.history.turn_head_by_key(turn_key)?.is_none_or(|turn| turn.rewound))
     }
 }

@@ -9,7 +9,8 @@ use terret_base::database::Query as _;
 use terret_history::Session;
 
 use crate::schema::{self, CALLING, ERASING, STALL};
-use crate::{Capture, CaptureError, Grant, Result};
+use crate::subject::Subject;
+use crate::{Capture, CaptureError, DOCUMENTS, Grant, Result};
 
 const EVERY_HARNESS: &str = "*";
 const POLL: Duration = Duration::from_millis(100);
@@ -75,7 +76,7 @@ impl Capture<'_> {
     pub fn resume(&self, harnesses: &[&str]) -> Result<()> {
         self.atomically(|connection| {
             let was_general = connection.run("DELETE FROM pauses WHERE harness = ?", [EVERY_HARNESS])? > 0;
-            for harness in self.registry.iter().map(|harness| harness.id()) {
+            for harness in self.registry.iter().map(|harness| harness.id()).chain([DOCUMENTS]) {
                 if harnesses.is_empty() || harnesses.contains(&harness) {
                     connection.run("DELETE FROM pauses WHERE harness = ?", [harness])?;
                     schema::clear_fact(connection, harness, STALL)?;
@@ -87,9 +88,9 @@ impl Capture<'_> {
         })
     }
 
-    /// Ends when the gate closes for this session.
-    pub(crate) async fn gate_closes(&self, session: &Session) {
-        while !self.permit(session).is_err_and(|error| error.is_refusal()) {
+    /// Ends when the gate closes for this session or document.
+    pub(crate) async fn gate_closes(&self, subject: Subject<'_>) {
+        while !self.permit_for(subject).is_err_and(|error| error.is_refusal()) {
             tokio::time::sleep(POLL).await;
         }
     }

@@ -1,5 +1,7 @@
 //! What the user reviewed and allowed.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terret_base::database::{Query as _, json_column};
@@ -62,13 +64,16 @@ pub struct Terms {
     pub preparing: Preparing,
 }
 
-/// The permission to capture one harness's sessions.
+/// The permission to capture one harness's sessions, or the folder of documents.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Grant {
-    /// The harness.
+    /// The harness, or [`DOCUMENTS`](crate::DOCUMENTS).
     pub harness: String,
+    /// The folder, if the grant is for documents. Their records belong to the one project of its terms.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<PathBuf>,
     /// What was allowed.
     pub terms: Terms,
     /// The copy of the harness that prepares.
@@ -89,13 +94,23 @@ impl Grant {
         }
     }
 
+    pub(crate) fn sole_project(&self) -> Option<&String> {
+        match &self.terms.projects {
+            Projects::Only(ids) if ids.len() == 1 => ids.first(),
+            _ => None,
+        }
+    }
+
     /// Whether the session is of a granted harness, project and kind.
     pub fn covers(&self, session: &Session) -> bool {
         let has_project = match &self.terms.projects {
             Projects::All => true,
             Projects::Only(ids) => session.project.as_ref().is_some_and(|project| ids.contains(project)),
         };
-        session.harness == self.harness && has_project && !(session.headless && self.terms.skips_headless)
+        self.folder.is_none()
+            && session.harness == self.harness
+            && has_project
+            && !(session.headless && self.terms.skips_headless)
     }
 
     /// Whether a turn of a covered session may be captured, or else why not.
@@ -120,10 +135,18 @@ impl Grant {
     }
 }
 
+pub(crate) fn stored(connection: &rusqlite::Connection) -> terret_base::Result<Vec<Grant>> {
+    connection.all("SELECT body FROM grants ORDER BY harness", [], |row| json_column(row, 0))
+}
+
 impl Capture<'_> {
-    /// The grants in force, one for each harness at most.
+    /// The grants in force, one for each harness at most. That of a folder whose path has changed ends here.
     pub fn grants(&self) -> Result<Vec<Grant>> {
-        Ok(self.connection.all("SELECT body FROM grants ORDER BY harness", [], |row| json_column(row, 0))?)
+        let mut grants = stored(&self.connection)?;
+        for ended in grants.extract_if(.., |grant| self.has_moved(grant)) {
+            self.connection.run("DELETE FROM grants WHERE body = ?", [to_json(&ended)?])?;
+        }
+        Ok(grants)
     }
 
     /// Ends a harness's grant and its lists, and says whether it had one. Its records stay.

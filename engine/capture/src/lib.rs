@@ -1,4 +1,4 @@
-//! Turns granted turns into records: packet, preparation, validation, outbox, receipt.
+//! Turns granted turns and documents into records: packet, preparation, validation, outbox, receipt.
 //!
 //! Every way in passes [`Capture::permit`] and [`Grant::admits`]. Every step is on disk before the next
 //! begins, so being killed loses nothing and pays for nothing more than twice.
@@ -6,6 +6,7 @@
 mod ask;
 mod attempts;
 mod by_hand;
+mod documents;
 mod erase;
 mod error;
 mod faults;
@@ -27,6 +28,7 @@ mod schema;
 mod spending;
 mod stall;
 mod status;
+mod subject;
 mod sync;
 
 use std::cell::RefCell;
@@ -41,6 +43,7 @@ use terret_hub::{Hub, SqliteStore};
 
 pub use ask::Inquiry;
 pub use by_hand::Submitted;
+pub use documents::{DOCUMENTS, DocumentState, DocumentStatus};
 pub use erase::WorkingData;
 pub use error::{CaptureError, Result};
 pub use grant::{Approval, Grant, Preparing, Projects, Terms};
@@ -78,7 +81,7 @@ impl<'a> Capture<'a> {
         registry: &'a Registry,
         history: &'a History,
     ) -> Result<Self> {
-        let connection = database::open(&base.file("capture.db")?, schema::MIGRATIONS, Durability::Full)?;
+        let connection = open_database(base)?;
         Ok(Self { base, host, registry, history, connection, hub: Hub::embedded(base)?.into() })
     }
 
@@ -101,6 +104,17 @@ impl<'a> Capture<'a> {
         self.step("after a commit");
         Ok(result)
     }
+}
+
+/// A base's grants for sessions, for those who only look.
+pub fn session_grants(base: &Base) -> Result<Vec<Grant>, Error> {
+    let mut grants = grant::stored(&open_database(base)?)?;
+    grants.retain(|grant| grant.folder.is_none());
+    Ok(grants)
+}
+
+fn open_database(base: &Base) -> Result<Connection, Error> {
+    database::open(&base.file("capture.db")?, schema::MIGRATIONS, Durability::Full)
 }
 
 fn to_json(value: &impl serde::Serialize) -> terret_base::Result<String> {

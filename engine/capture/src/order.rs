@@ -61,7 +61,8 @@ impl Pace {
 pub struct Order {
     /// Which turns.
     pub selection: Selection,
-    /// Whose, by id. Empty stands for every granted harness.
+    /// Whose, by id. Empty stands for every granted harness. Documents are prepared only by the
+    /// timer, and when [`DOCUMENTS`](crate::DOCUMENTS) is named here.
     pub harnesses: Vec<String>,
     /// They are prepared again, whatever the checkpoints and holds say.
     pub force: bool,

@@ -6,7 +6,7 @@ use terret_model::Delivery;
 
 use crate::ranges::{self, Entry, State};
 use crate::schema::{self, LAST_SUCCESS};
-use crate::{Approval, Capture, CaptureError, Exclusive, Grant, Result};
+use crate::{Approval, Capture, CaptureError, DOCUMENTS, Exclusive, Grant, Result};
 
 /// How much of a payload's digest names it for the user.
 const ID_LENGTH: usize = 12;
@@ -120,8 +120,14 @@ impl Capture<'_> {
     }
 
     /// Gives up each unsent payload with a turn that was rewound meanwhile. Its other turns are due again.
+    /// Likewise with a chunk that has left the folder.
     pub(crate) fn release_rewound(&self) -> Result<()> {
-        for entry in ranges::entries(&self.connection)?.iter().filter(|entry| entry.state.is_waiting()) {
+        let mut waiting = ranges::entries(&self.connection)?;
+        waiting.retain(|entry| entry.state.is_waiting());
+        if waiting.iter().any(|entry| entry.range.harness == DOCUMENTS) {
+            self.look_at_documents()?;
+        }
+        for entry in &waiting {
             for key in ranges::turn_keys(&self.connection, entry.id)? {
                 if self.is_gone(&key)? {
                     ranges::release(&self.connection, entry.id)?;
@@ -145,6 +151,9 @@ impl Capture<'_> {
     fn grant_over<'g>(&self, id: i64, grants: &'g [Grant]) -> Result<Option<&'g Grant>> {
         let mut found = None;
         for key in ranges::turn_keys(&self.connection, id)? {
+            if self.is_chunk_gone(&key)?.is_some() {
+                return Ok(grants.iter().find(|grant| grant.folder.is_some()));
+            }
             let Some((session, turn)) = self.history.turn_by_key(&key)? else { continue };
             found = grants
                 .iter()

@@ -4,8 +4,11 @@ use serde::Serialize;
 use terret_aliases::{Dictionary, Veil};
 use terret_core::digest;
 use terret_history::{Session, StoredTurn, TurnHead};
-use terret_model::{Delivery, Invalid, MessageRef, Payload, ProjectRef, Range, Role, TurnRef};
+use terret_model::{
+    Delivery, DocumentEnvelope, Invalid, MessageRef, Payload, ProjectRef, Range, Role, TurnRef,
+};
 
+use crate::documents::Excerpt;
 use crate::reference::Reference;
 use crate::{Capture, CaptureError, Grant, Result};
 
@@ -61,6 +64,9 @@ pub struct Packet {
     /// The project's names, if aliases are on.
     #[serde(skip)]
     pub(crate) veil: Option<Veil>,
+    /// A document's chunk has this in place of messages.
+    #[serde(skip)]
+    pub(crate) excerpt: Option<Excerpt>,
 }
 
 /// A payload in its envelope, with the aliases that it uses.
@@ -84,6 +90,17 @@ impl Packet {
         self.turns.iter().map(|turn| turn.key.clone()).collect()
     }
 
+    /// As a model is given it.
+    pub(crate) fn as_input(&self) -> serde_json::Value {
+        self.excerpt.as_ref().map_or_else(|| serde_json::json!(self), |excerpt| excerpt.input(self))
+    }
+
+    /// The text of each message or passage.
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        let passages = self.excerpt.iter().flat_map(|excerpt| &excerpt.passages).map(|passage| &passage.text);
+        self.messages.iter().map(|message| &message.text).chain(passages).map(String::as_str).collect()
+    }
+
     /// Names what was said in it, whatever reference goes with it.
     pub(crate) fn input(&self) -> String {
         digest(self.turns.iter().flat_map(|turn| [&turn.key, &turn.digest]))
@@ -92,9 +109,11 @@ impl Packet {
     /// The payload in this packet's envelope, with private names hidden. It is not yet validated.
     pub(crate) fn wrap(&self, mut payload: Payload) -> Result<Wrapped, Invalid> {
         let (mut veil, mut project) = (self.veil.clone(), self.project.clone());
+        let mut name = self.excerpt.as_ref().map(|excerpt| excerpt.name.clone());
         if let Some(veil) = &mut veil {
             veil.hide_payload(&mut payload)?;
             project.iter_mut().for_each(|project| project.label = veil.hide_label(&project.label));
+            name = name.map(|name| veil.hide_label(&name));
         }
         payload.names.take_if(|names| names.is_empty());
         let delivery = Delivery {
@@ -104,7 +123,7 @@ impl Packet {
             messages: self.messages.iter().map(|message| message.reference.clone()).collect(),
             related: self.reference.related_ids(),
             replaces: None,
-            document: None,
+            document: name.map(|name| DocumentEnvelope { name, support: Vec::new() }),
         };
         Ok(Wrapped { delivery, veil })
     }
@@ -154,24 +173,36 @@ impl Capture<'_> {
             });
         }
 
-        let project = session.project.as_ref().map(|id| self.history.project(id)).transpose()?;
-        let veil = || Dictionary::open(self.base)?.veil(session.project.as_deref());
         let turn_ref = |head: &TurnHead| TurnRef {
             turn: head.number,
             key: head.key.clone(),
             digest: head.digest.clone(),
         };
-        let mut packet = Packet {
-            range: range_of(session, from, to),
-            reference: Reference::default(),
-            size,
-            turns: heads.iter().map(turn_ref).collect(),
-            messages: turns.iter().flat_map(messages).collect(),
-            project: project.map(|project| project.reference),
-            veil: self.base.settings()?.uses_aliases().then(veil).transpose()?,
-        };
+        let (range, project) = (range_of(session, from, to), session.project.as_deref());
+        let mut packet = self.bare_packet(range, heads.iter().map(turn_ref).collect(), project)?;
+        (packet.size, packet.messages) = (size, turns.iter().flat_map(messages).collect());
         packet.reference = self.reference(grant, session, &packet)?;
         Ok(packet)
+    }
+
+    /// A packet that has its envelope, and no text yet.
+    pub(crate) fn bare_packet(
+        &self,
+        range: Range,
+        turns: Vec<TurnRef>,
+        project: Option<&str>,
+    ) -> Result<Packet> {
+        let veil = || Dictionary::open(self.base)?.veil(project);
+        Ok(Packet {
+            range,
+            reference: Reference::default(),
+            size: Size::default(),
+            turns,
+            messages: Vec::new(),
+            project: project.map(|id| self.history.project(id)).transpose()?.map(|project| project.reference),
+            veil: self.base.settings()?.uses_aliases().then(veil).transpose()?,
+            excerpt: None,
+        })
     }
 }
 

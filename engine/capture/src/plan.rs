@@ -65,6 +65,10 @@ impl Due {
         Self { from: turn.number, to: turn.number, keys, size, ..Self::default() }
     }
 
+    pub(crate) fn of_chunk(number: u32, key: &str, entry: Option<Entry>) -> Self {
+        Self { from: number, to: number, keys: vec![key.to_owned()], entry, ..Self::default() }
+    }
+
     pub(crate) fn push(&mut self, turn: &TurnHead) {
         (self.to, self.size) = (turn.number, self.size.plus(turn));
         self.keys.push(turn.key.clone());

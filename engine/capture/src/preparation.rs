@@ -5,14 +5,15 @@ use std::time::{Duration, Instant};
 
 use terret_aliases::Dictionary;
 use terret_core::{Launcher, PrepareError, Reply, Request, Runner};
-use terret_history::Session;
 use terret_model::{Invalid, Payload, Problem};
 
 use crate::attempts::Attempts;
+use crate::documents::LastRead;
 use crate::packet::Wrapped;
 use crate::payer::Payer;
 use crate::plan::Due;
 use crate::schema::{self, CALLING};
+use crate::subject::Subject;
 use crate::{Approval, Capture, Packet, Result, Stall, prompt, ranges, spending};
 
 const INTERRUPTED: &str = "terret was stopped while it waited for the model";
@@ -44,6 +45,7 @@ pub(crate) struct Run {
     pub(crate) force: bool,
     pub(crate) end: Cell<Option<Instant>>,
     pub(crate) calls: Cell<usize>,
+    pub(crate) last_read: LastRead,
 }
 
 impl Run {
@@ -67,10 +69,10 @@ impl Capture<'_> {
         &self,
         run: &Run,
         payer: &Payer<'_>,
-        session: &Session,
+        subject: Subject<'_>,
         due: &Due,
     ) -> Result<Outcome> {
-        let packet = self.packet(&self.permit(session)?, session, (due.from, due.to), Some(&due.keys))?;
+        let packet = self.packet_for(run, subject, due)?;
         self.step("after the packet");
         let input = format!("{}{}", if run.force { "forced " } else { "" }, packet.input());
         let attempts = Attempts::of(&self.connection, &input)?;
@@ -79,7 +81,7 @@ impl Capture<'_> {
             return self.give_up(&work, excess);
         }
         while !work.attempts.are_used() {
-            if let Some(outcome) = self.attempt(run, payer, session, &mut work).await? {
+            if let Some(outcome) = self.attempt(run, payer, subject, &mut work).await? {
                 return Ok(outcome);
             }
         }
@@ -91,12 +93,12 @@ impl Capture<'_> {
         &self,
         run: &Run,
         payer: &Payer<'_>,
-        session: &Session,
+        subject: Subject<'_>,
         work: &mut Work<'_>,
     ) -> Result<Option<Outcome>> {
         let request = prompt::request(&work.packet, work.attempts.problems.as_ref(), &payer.tuning);
         let tokens = spending::estimate(&request);
-        if let Some(outcome) = self.obstacle(run, payer, session, work, tokens)? {
+        if let Some(outcome) = self.obstacle(run, payer, subject, work, tokens)? {
             return Ok(Some(outcome));
         }
         let before = work.attempts.clone();
@@ -104,13 +106,13 @@ impl Capture<'_> {
         (work.attempts.count, work.attempts.reason) = (before.count + 1, INTERRUPTED.to_owned());
         let (row, call) = self.atomically(|connection| {
             let begin = || ranges::begin(connection, &work.packet.range, &work.due.keys);
-            work.attempts.save(connection, &work.input, &session.session_ref)?;
-            schema::set_fact(connection, "", CALLING, Some(&session.harness))?;
-            let call = spending::charge(connection, self.host, &session.harness, payer, tokens)?;
+            work.attempts.save(connection, &work.input, subject.reference())?;
+            schema::set_fact(connection, "", CALLING, Some(subject.harness()))?;
+            let call = spending::charge(connection, self.host, subject.harness(), payer, tokens)?;
             Ok(((!work.due.is_redone()).then(begin).transpose()?, call))
         })?;
 
-        let answer = self.ask(run, payer, session, &request).await;
+        let answer = self.ask(run, payer, subject, &request).await;
         self.step("after the call");
         schema::clear_fact(&self.connection, "", CALLING)?;
         let checked = match answer {
@@ -124,7 +126,7 @@ impl Capture<'_> {
             Some(Err(blocked @ PrepareError::Blocked { .. })) => {
                 self.atomically(|connection| {
                     spending::refund(connection, call)?;
-                    before.save(connection, &work.input, &session.session_ref)?;
+                    before.save(connection, &work.input, subject.reference())?;
                     match (row, &work.due.entry) {
                         (Some(row), Some(entry)) if work.due.is_held() => {
                             ranges::hold(connection, row, entry.reason.as_deref().unwrap_or_default())
@@ -157,11 +159,11 @@ impl Capture<'_> {
         &self,
         run: &Run,
         payer: &Payer,
-        session: &Session,
+        subject: Subject<'_>,
         work: &Work,
         tokens: u64,
     ) -> Result<Option<Outcome>> {
-        let (grant, keys) = (self.permit(session)?, &work.due.keys);
+        let (grant, keys) = (self.permit_for(subject)?, &work.due.keys);
         if grant.granted_at != payer.grant.granted_at {
             return Ok(Some(Outcome::Withdrawn));
         }
@@ -191,7 +193,7 @@ impl Capture<'_> {
         &self,
         run: &Run,
         payer: &Payer<'_>,
-        session: &Session,
+        subject: Subject<'_>,
         request: &Request,
     ) -> Option<Result<Reply, PrepareError>> {
         run.calls.update(|calls| calls + 1);
@@ -200,7 +202,7 @@ impl Capture<'_> {
         tokio::select! {
             biased;
             answer = payer.preparer.prepare(launcher, &payer.account, request) => Some(answer),
-            () = self.gate_closes(session) => None,
+            () = self.gate_closes(subject) => None,
         }
     }
 
@@ -253,6 +255,9 @@ impl Capture<'_> {
 }
 
 fn check(packet: &Packet, reply: &Reply) -> Result<Wrapped, Invalid> {
-    let wrapped = packet.wrap(Payload::parse_answer(&reply.text, &packet.range)?)?;
+    let wrapped = match &packet.excerpt {
+        None => packet.wrap(Payload::parse_answer(&reply.text, &packet.range)?)?,
+        Some(excerpt) => excerpt.wrap_answer(packet, &reply.text)?,
+    };
     wrapped.delivery.validate().map(|()| wrapped)
 }

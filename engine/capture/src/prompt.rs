@@ -5,14 +5,18 @@ use crate::Packet;
 use crate::payer::Tuning;
 
 const INSTRUCTIONS: &str = include_str!("prompt.md");
+const FOR_DOCUMENTS: &str = include_str!("documents/prompt.md");
 const PRIVATE_NAMES: &str = include_str!("prompt_names.md");
 
 /// The question for the model. A correction names the broken rules, and repeats nothing of the rejected answer.
 pub(crate) fn request(packet: &Packet, problems: Option<&Invalid>, tuning: &Tuning) -> Request {
-    let schema = terret_model::answer_schema(packet.veil.is_some());
+    let (task, schema) = match packet.excerpt {
+        None => (INSTRUCTIONS, terret_model::answer_schema(packet.veil.is_some())),
+        Some(_) => (FOR_DOCUMENTS, terret_model::document_answer_schema(packet.veil.is_some())),
+    };
     let names = if packet.veil.is_some() { format!("\n{PRIVATE_NAMES}") } else { String::new() };
     let mut instructions = format!(
-        "{INSTRUCTIONS}{names}\nAnswer with one JSON object that matches this schema, and nothing else:\n\n{schema}\n"
+        "{task}{names}\nAnswer with one JSON object that matches this schema, and nothing else:\n\n{schema}\n"
     );
     if let Some(invalid) = problems {
         instructions.push_str(
@@ -20,7 +24,7 @@ pub(crate) fn request(packet: &Packet, problems: Option<&Invalid>, tuning: &Tuni
         );
         instructions.extend(invalid.problems().iter().map(|problem| format!("- {problem}\n")));
     }
-    let mut request = Request::new(instructions, serde_json::json!(packet), schema, tuning.deadline);
+    let mut request = Request::new(instructions, packet.as_input(), schema, tuning.deadline);
     (request.model, request.reasoning) = (tuning.model.clone(), tuning.reasoning);
     request
 }

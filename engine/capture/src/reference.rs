@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use terret_history::{Session, TurnHead};
+use terret_history::{Session, StoredTurn, TurnHead};
 use terret_memory::Memory;
 use terret_model::{Episode, Kind, Record, Role};
 use terret_text::Query;
@@ -66,17 +66,28 @@ impl Packet {
 impl Capture<'_> {
     pub(crate) fn reference(&self, grant: &Grant, session: &Session, packet: &Packet) -> Result<Reference> {
         let earlier = self.earlier_heads(grant, session, packet.range.from_turn)?;
-        let mut reference = Reference::default();
+        let mut said = Vec::new();
         for head in &earlier {
-            let said = self.history.turns(session, head.number..=head.number)?;
-            reference.earlier_turns.extend(said.iter().flat_map(messages).map(|message| EarlierMessage {
-                turn: head.number,
-                role: message.reference.role,
-                text: message.text,
-            }));
+            said.extend(self.history.turns(session, head.number..=head.number)?);
         }
+        self.reference_after(&said, session.project.as_deref(), packet)
+    }
+
+    /// The reference for a packet that follows these turns.
+    pub(crate) fn reference_after(
+        &self,
+        earlier: &[StoredTurn],
+        project: Option<&str>,
+        packet: &Packet,
+    ) -> Result<Reference> {
+        let earlier_turns = earlier.iter().flat_map(messages).map(|message| EarlierMessage {
+            turn: message.reference.turn,
+            role: message.reference.role,
+            text: message.text,
+        });
+        let mut reference = Reference { earlier_turns: earlier_turns.collect(), ..Reference::default() };
         for Record { id, kind, statement, occurred_at, entities, episode, .. } in
-            self.related(session, packet, earlier.last())?
+            self.related(project, packet, earlier.last().map(|turn| &turn.head))?
         {
             reference.related_records.push(RelatedRecord {
                 id,
@@ -88,7 +99,9 @@ impl Capture<'_> {
             });
         }
         if let Some(veil) = &packet.veil {
-            let texts = (packet.messages.iter().map(|message| message.text.as_str()))
+            let texts = packet
+                .texts()
+                .into_iter()
                 .chain(reference.earlier_turns.iter().map(|message| message.text.as_str()))
                 .chain(reference.related_records.iter().map(|record| record.statement.as_str()));
             reference.known_names = Some(veil.known_in(&texts.collect::<Vec<_>>().join("\n")));
@@ -120,11 +133,12 @@ impl Capture<'_> {
     /// A record from later than the packet cannot be what the packet supersedes.
     fn related(
         &self,
-        session: &Session,
+        project: Option<&str>,
         packet: &Packet,
         previous: Option<&TurnHead>,
     ) -> Result<Vec<Record>> {
-        let (Some(project), false) = (&session.project, packet.messages.is_empty()) else {
+        let texts = packet.texts();
+        let (Some(project), false) = (project, texts.is_empty()) else {
             return Ok(Vec::new());
         };
         let (memory, keys) = (Memory::open(self.base)?, packet.turn_keys());
@@ -134,8 +148,8 @@ impl Capture<'_> {
                 && record.occurred_at.zip(end).is_none_or(|(at, end)| at <= end)
                 && record.turn_sources().all(|source| !keys.contains(&source.turn_key))
         };
-        let share = QUERY_CHARACTERS / packet.messages.len();
-        let starts = packet.messages.iter().flat_map(|message| message.text.chars().take(share).chain([' ']));
+        let share = QUERY_CHARACTERS / texts.len();
+        let starts = texts.iter().flat_map(|text| text.chars().take(share).chain([' ']));
         let mut found = match Query::parse_verbatim(&starts.collect::<String>()) {
             Ok(query) if !query.is_vague() => memory.find(&query, Some(project))?,
             _ => Vec::new(),

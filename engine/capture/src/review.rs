@@ -1,12 +1,14 @@
 //! What a grant would do, and Start, which is the only way to make one.
 
+use std::path::PathBuf;
+
 use terret_base::Home;
 use terret_base::database::Query as _;
-use terret_core::{Launcher, Runner};
+use terret_core::{Installation, Launcher, Runner};
 use terret_history::Session;
 
 use crate::schema::{self, STALL};
-use crate::{Capture, Grant, List, Order, Preparing, Result, Stall, Terms, to_json};
+use crate::{Capture, CaptureError, DOCUMENTS, Grant, List, Order, Preparing, Result, Stall, Terms, to_json};
 
 /// What would be captured under some terms. Only [`Capture::review`] makes one.
 #[derive(Debug, Clone)]
@@ -53,45 +55,64 @@ impl Capture<'_> {
         let runner = Runner::new(self.host, self.base.path());
         let mut harnesses = Vec::new();
         for Home { harness, installation } in homes {
-            let other = match &terms.preparing {
-                Preparing::Harness(id) => self.registry.find(id).map(|other| other.locate(self.host)),
-                Preparing::Own | Preparing::Endpoint(_) => None,
-            };
-            let mut grant = Grant {
-                harness: harness.id().to_owned(),
-                terms: terms.clone(),
-                installation: other.unwrap_or_else(|| installation.clone()),
-                account: None,
-                granted_at: self.host.now(),
-            };
-            let found = self
-                .preparer(&grant)?
-                .account(Launcher::new(self.host, &grant.installation, &runner), None)
-                .await;
-            grant.account = found.clone().ok();
-
-            let backlogs = self.backlogs(std::slice::from_ref(&grant), &Order::default())?;
-            let due = || backlogs.iter().filter(|backlog| !backlog.ranges.is_empty());
-            let keys = |backlog: &crate::plan::Backlog| {
-                backlog.ranges.iter().flat_map(|due| due.keys.clone()).collect()
-            };
-            harnesses.push(HarnessReview {
-                sessions: due().count(),
-                headless_sessions: due().filter(|backlog| backlog.session.headless).count(),
-                turns: due().map(|backlog| backlog.due_turns()).sum(),
-                calls: due().map(|backlog| backlog.ranges.len()).sum(),
-                earlier_turns: backlogs.iter().map(|backlog| backlog.left_out.earlier).sum(),
-                undated_turns: backlogs.iter().map(|backlog| backlog.left_out.undated).sum(),
-                imported_turns: backlogs.iter().map(|backlog| backlog.left_out.imported).sum(),
-                backfill: due().map(|backlog| (backlog.session.clone(), keys(backlog))).collect(),
-                stall: found.err().map(|error| Stall::of(error, self.host.now())),
-                model: self.tuning(&grant)?.model,
-                shell_variables: self.shell_variables(&grant, &runner).await?,
-                is_paused: self.is_paused(&grant)?,
-                grant,
-            });
+            harnesses.push(self.review_one((harness.id(), None), installation, &terms, &runner).await?);
         }
         Ok(Review { harnesses })
+    }
+
+    /// The same for the folder of documents. The terms name one project, and who prepares.
+    pub async fn review_documents(&self, terms: Terms) -> Result<Review> {
+        let folder = self.documents_folder()?.ok_or(CaptureError::NoFolder)?;
+        let (runner, nowhere) =
+            (Runner::new(self.host, self.base.path()), Installation::at(self.base.path()));
+        let mut review = self.review_one((DOCUMENTS, Some(folder)), &nowhere, &terms, &runner).await?;
+        review.calls =
+            self.document_backlogs(&review.grant)?.iter().map(|backlog| backlog.ranges.len()).sum();
+        Ok(Review { harnesses: vec![review] })
+    }
+
+    async fn review_one(
+        &self,
+        (harness, folder): (&str, Option<PathBuf>),
+        installation: &Installation,
+        terms: &Terms,
+        runner: &Runner,
+    ) -> Result<HarnessReview> {
+        let other = match &terms.preparing {
+            Preparing::Harness(id) => self.registry.find(id).map(|other| other.locate(self.host)),
+            Preparing::Own | Preparing::Endpoint(_) => None,
+        };
+        let mut grant = Grant {
+            harness: harness.to_owned(),
+            folder,
+            terms: terms.clone(),
+            installation: other.unwrap_or_else(|| installation.clone()),
+            account: None,
+            granted_at: self.host.now(),
+        };
+        let found =
+            self.preparer(&grant)?.account(Launcher::new(self.host, &grant.installation, runner), None).await;
+        grant.account = found.clone().ok();
+
+        let backlogs = self.backlogs(std::slice::from_ref(&grant), &Order::default())?;
+        let due = || backlogs.iter().filter(|backlog| !backlog.ranges.is_empty());
+        let keys =
+            |backlog: &crate::plan::Backlog| backlog.ranges.iter().flat_map(|due| due.keys.clone()).collect();
+        Ok(HarnessReview {
+            sessions: due().count(),
+            headless_sessions: due().filter(|backlog| backlog.session.headless).count(),
+            turns: due().map(|backlog| backlog.due_turns()).sum(),
+            calls: due().map(|backlog| backlog.ranges.len()).sum(),
+            earlier_turns: backlogs.iter().map(|backlog| backlog.left_out.earlier).sum(),
+            undated_turns: backlogs.iter().map(|backlog| backlog.left_out.undated).sum(),
+            imported_turns: backlogs.iter().map(|backlog| backlog.left_out.imported).sum(),
+            backfill: due().map(|backlog| (backlog.session.clone(), keys(backlog))).collect(),
+            stall: found.err().map(|error| Stall::of(error, self.host.now())),
+            model: self.tuning(&grant)?.model,
+            shell_variables: self.shell_variables(&grant, runner).await?,
+            is_paused: self.is_paused(&grant)?,
+            grant,
+        })
     }
 
     /// The account's variables, if there is a schedule and the same account cannot be had without them.
@@ -117,6 +138,10 @@ impl Capture<'_> {
                 connection
                     .run("INSERT OR REPLACE INTO grants VALUES (?, ?)", [&grant.harness, &to_json(grant)?])?;
                 schema::set_fact(connection, &grant.harness, STALL, stall.as_ref())?;
+                // What waits in the outbox is then held against the folder that is granted now.
+                if grant.folder.is_some() {
+                    connection.run("DELETE FROM documents", [])?;
+                }
                 List::Backfill.clear(connection, Some(&grant.harness))?;
                 backfill
                     .iter()

@@ -50,6 +50,16 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         PRIMARY KEY (list, turn_key)
     ) STRICT, WITHOUT ROWID;
 
+    -- The files of the granted folder, as they were last read. chunks is a JSON list of keys; no name or text is here.
+    CREATE TABLE documents (
+        ref TEXT PRIMARY KEY,
+        project TEXT NOT NULL,
+        stamp TEXT NOT NULL,
+        chunks TEXT NOT NULL,
+        problem TEXT
+    ) STRICT;
+    CREATE TABLE forgotten_documents (ref TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
     -- A row is written before its call, with an estimate of its tokens. day is the user's calendar day.
     CREATE TABLE calls (
         id INTEGER PRIMARY KEY,

@@ -6,16 +6,16 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use terret_core::Runner;
-use terret_history::Session;
 use terret_model::Range;
 
+use crate::documents::DocumentBacklog;
 use crate::outbox::Delivered;
-use crate::packet::range_of;
 use crate::payer::Payer;
 use crate::plan::Due;
 use crate::preparation::{Outcome, Run};
 use crate::schema::{self, LAST_TIMER_RUN, STALL};
-use crate::{Capture, Exclusive, Grant, Order, Pace, Result, Selection, Stall};
+use crate::subject::Subject;
+use crate::{Capture, CaptureError, Exclusive, Grant, Order, Pace, Result, Selection, Stall, StallKind};
 
 /// After this many failed ranges in a row the fault is hardly theirs, and going on would only spend.
 const FAILURES_IN_A_ROW: u32 = 5;
@@ -78,13 +78,13 @@ struct Standing<'a> {
 }
 
 impl Capture<'_> {
-    /// Carries out an order, oldest first. `progress` is told each range's session before its turn,
+    /// Carries out an order, oldest first. `progress` is told the title of each range's session or document before its turn,
     /// with the number of ranges done and in all.
     pub async fn sync(
         &self,
         _: &Exclusive,
         order: &Order,
-        progress: &dyn Fn(&Session, usize, usize),
+        progress: &dyn Fn(&str, usize, usize),
     ) -> Result<Synced> {
         let (grants, mut synced) = (self.grants_for(order)?, Synced::default());
         self.release_rewound()?;
@@ -102,24 +102,39 @@ impl Capture<'_> {
             force: order.force,
             end: end.into(),
             calls: 0.into(),
+            last_read: Default::default(),
         };
 
         let backlogs = self.backlogs(&grants, order)?;
-        let total = backlogs.iter().map(|backlog| backlog.open_ranges(order).len()).sum();
+        let documents = self.due_documents(&grants, order, &mut synced)?;
+        let mut work: Vec<(Subject, Vec<&Due>, &[String])> = Vec::new();
+        work.extend(
+            backlogs
+                .iter()
+                .map(|own| (Subject::Session(&own.session), own.open_ranges(order), &own.remarks[..])),
+        );
+        work.extend(
+            documents
+                .iter()
+                .flatten()
+                .map(|own| (Subject::Document(&own.document), own.open_ranges(), &[][..])),
+        );
+        let total = work.iter().map(|(_, open, _)| open.len()).sum();
         let (mut standings, mut done, mut asked) = (HashMap::new(), 0, 0);
-        'sessions: for backlog in &backlogs {
-            let (session, open) = (&backlog.session, backlog.open_ranges(order));
-            let Some(grant) = grants.iter().find(|grant| grant.harness == session.harness) else { continue };
+        'subjects: for &(subject, ref open, remarks) in &work {
+            let Some(grant) = grants.iter().find(|grant| grant.harness == subject.harness()) else {
+                continue;
+            };
             synced
                 .remarks
-                .extend(backlog.remarks.iter().map(|remark| (session.session_ref.clone(), remark.clone())));
+                .extend(remarks.iter().map(|remark| (subject.reference().to_owned(), remark.clone())));
             for (index, due) in open.iter().enumerate() {
                 if asked == order.pace.ranges() {
-                    break 'sessions;
+                    break 'subjects;
                 }
-                progress(session, done + index, total);
+                progress(subject.title(), done + index, total);
                 if !standings.contains_key(&grant.harness) {
-                    let Some(payer) = self.ready_payer(&run, grant, session, order.pace).await? else {
+                    let Some(payer) = self.ready_payer(&run, grant, subject, order.pace).await? else {
                         break;
                     };
                     standings.insert(&grant.harness, Standing { payer, failures: 0 });
@@ -127,10 +142,11 @@ impl Capture<'_> {
                 let (Some(standing), calls) = (standings.get_mut(&grant.harness), run.calls.get()) else {
                     break;
                 };
+                let failures = synced.failures.len();
                 let may_go_on =
-                    self.capture_range(&run, standing, (session, due), order.pace, &mut synced).await?;
+                    self.capture_range(&run, standing, (subject, due), order.pace, &mut synced).await?;
                 asked += usize::from(run.calls.get() > calls);
-                if !may_go_on {
+                if !may_go_on && (subject.is_sequential() || synced.failures.len() == failures) {
                     break;
                 }
             }
@@ -139,9 +155,10 @@ impl Capture<'_> {
 
         for grant in &grants {
             let has_no_work = order.selection == Selection::Everything
-                && backlogs.iter().all(|backlog| {
-                    backlog.session.harness != grant.harness || backlog.open_ranges(order).is_empty()
-                });
+                && (grant.folder.is_none() || documents.is_some())
+                && work
+                    .iter()
+                    .all(|(subject, open, _)| subject.harness() != grant.harness || open.is_empty());
             match standings.remove(&grant.harness) {
                 Some(standing) => self.note_stall(grant, standing.payer.err(), &mut synced)?,
                 None if has_no_work => self.note_stall(grant, None, &mut synced)?,
@@ -150,6 +167,28 @@ impl Capture<'_> {
         }
         let _ = std::fs::remove_dir(&private);
         Ok(synced)
+    }
+
+    /// `None` unless this run takes documents. A folder that is out of reach stops nothing else.
+    fn due_documents(
+        &self,
+        grants: &[Grant],
+        order: &Order,
+        synced: &mut Synced,
+    ) -> Result<Option<Vec<DocumentBacklog>>> {
+        let is_wanted = |grant: &&Grant| {
+            grant.folder.is_some()
+                && (matches!(order.pace, Pace::Timer { .. }) || order.harnesses.contains(&grant.harness))
+        };
+        let Some(grant) = grants.iter().find(is_wanted) else { return Ok(None) };
+        match self.document_backlogs(grant) {
+            Err(error @ CaptureError::Folder(_)) => {
+                let remedy = "bring it back, or review it again with `terret capture files grant`";
+                let stall = Stall::new(StallKind::Failures, error.to_string(), remedy);
+                self.note_stall(grant, Some(stall), synced).map(|()| None)
+            }
+            backlogs => backlogs.map(Some),
+        }
     }
 
     /// The grants that an order may use now. Without the user, those are the ones with a schedule whose time has come.
@@ -189,7 +228,7 @@ impl Capture<'_> {
         &'a self,
         run: &Run,
         grant: &'a Grant,
-        session: &Session,
+        subject: Subject<'_>,
         pace: Pace,
     ) -> Result<Option<Result<Payer<'a>, Stall>>> {
         let last: Option<Stall> = schema::fact(&self.connection, &grant.harness, STALL)?;
@@ -202,7 +241,7 @@ impl Capture<'_> {
         let left = run.end.get().map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()));
         tokio::select! {
             biased;
-            () = self.gate_closes(session) => Ok(None),
+            () = self.gate_closes(subject) => Ok(None),
             () = tokio::time::sleep(left) => Ok(None),
             payer = self.payer(grant, &run.runner) => payer.map(Some),
         }
@@ -213,13 +252,13 @@ impl Capture<'_> {
         &self,
         run: &Run,
         standing: &mut Standing<'_>,
-        (session, due): (&Session, &Due),
+        (subject, due): (Subject<'_>, &Due),
         pace: Pace,
         synced: &mut Synced,
     ) -> Result<bool> {
         let Ok(payer) = &standing.payer else { return Ok(false) };
-        let range = range_of(session, due.from, due.to);
-        let (reason, held) = match self.prepare(run, payer, session, due).await {
+        let range = subject.range(due);
+        let (reason, held) = match self.prepare(run, payer, subject, due).await {
             Ok(Outcome::Frozen { id, is_ready }) => {
                 standing.failures = 0;
                 synced.prepared.push(range.clone());
@@ -279,8 +318,8 @@ impl Capture<'_> {
             schema::set_fact(&self.connection, &grant.harness, STALL, stall.as_ref())?;
         }
         if let Some(stall) = stall {
-            synced.has_new_stall |= stall.kind != crate::StallKind::Budget
-                && before.is_none_or(|before| before.kind != stall.kind);
+            synced.has_new_stall |=
+                stall.kind != StallKind::Budget && before.is_none_or(|before| before.kind != stall.kind);
             synced.stalls.push((grant.harness.clone(), stall));
         }
         Ok(())

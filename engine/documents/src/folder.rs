@@ -75,6 +75,11 @@ impl File {
         self.parser.err()
     }
 
+    /// Whether it is still as it was listed.
+    pub fn is_unchanged(&self) -> bool {
+        std::fs::symlink_metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == self.stamp)
+    }
+
     /// Its text. Secrets are masked before it is cut, so that no cut can hide one from the rules.
     pub fn chunks(&self) -> Result<Vec<Chunk>, ReadError> {
         let Ok(parse) = self.parser else { return Ok(Vec::new()) };

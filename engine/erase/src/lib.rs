@@ -1,4 +1,4 @@
-//! The one operation that erases a session or a project from every store. A new store joins it here.
+//! The one operation that erases a session, a document or a project from every store. A new store joins it here.
 //!
 //! History goes last. Until then it still names what is doomed, so a run that was killed can be repeated.
 
@@ -17,6 +17,8 @@ pub enum Target {
     Session(Box<Session>),
     /// The sessions and projects in these folders.
     Folders(Vec<PathBuf>),
+    /// A file of the folder of documents, as [`Capture::doomed_document`] names it.
+    Document(Doomed),
 }
 
 /// How much an erasure takes.
@@ -54,14 +56,19 @@ impl Eraser<'_> {
         let exclusive = capture.exclusive(on_wait)?;
         let doomed = doomed(history, target)?;
         let toll = self.toll(&doomed)?;
+        if let Target::Document(document) = target {
+            capture.forget_documents(&exclusive, document)?;
+        }
         capture.erase(&exclusive, &doomed)?;
         drop(capture);
         Hub::embedded(self.base)?.erase(&doomed)?;
+        terret_profile::prune_insights(self.base)?;
         match target {
             Target::Session(session) => {
                 terret_continuity::erase(self.base, self.host, &doomed.sessions, |_| Ok(false))?;
                 history.forget(session)?;
             }
+            Target::Document(_) => {}
             Target::Folders(folders) => {
                 let mut excluded = self.base.settings()?.excluded_folders().to_vec();
                 excluded.extend(
@@ -87,6 +94,7 @@ impl Eraser<'_> {
 fn doomed(history: &History, target: &Target) -> Result<Doomed> {
     let (sessions, projects) = match target {
         Target::Session(session) => (vec![(**session).clone()], Vec::new()),
+        Target::Document(doomed) => return Ok(doomed.clone()),
         Target::Folders(folders) => history.covered_by(folders)?,
     };
     let mut doomed = Doomed { projects, ..Doomed::default() };

@@ -48,6 +48,7 @@ struct TurnLine {
     complete: Option<bool>,
     rewound: bool,
     model: Option<String>,
+    thinking: Option<String>,
     branch: Option<String>,
     answers: Vec<Answer>,
     files: Vec<TouchedFile>,
@@ -183,6 +184,7 @@ fn store(
         turn.complete = given.complete.unwrap_or(!turn.assistant.is_empty());
         (turn.at, turn.reported_at, turn.model, turn.branch) =
             (given.at, given.reported_at, given.model, given.branch);
+        turn.thinking = given.thinking;
         (turn.answers, turn.files, turn.commands, turn.usage) =
             (given.answers, given.files, given.commands, given.tokens);
         let mut turn = MaskedTurn::new(&line.harness, turn, analyzer);

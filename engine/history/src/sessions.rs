@@ -143,6 +143,8 @@ pub struct StoredTurn {
 pub struct Details {
     pub answers: Vec<Answer>,
     pub model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thinking: Option<String>,
     pub branch: Option<String>,
     pub files: Vec<TouchedFile>,
     pub commands: Vec<Command>,

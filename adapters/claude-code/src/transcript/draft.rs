@@ -112,6 +112,7 @@ impl Draft {
         reply.stop_reason = message.stop_reason.map(Into::into).or(reply.stop_reason.take());
         (reply.at, reply.usage) = (record.time(), message.usage());
         self.turn.model = message.model.as_deref().map(Into::into).or(self.turn.model.take());
+        self.turn.thinking = record.effort.map(Into::into).or(self.turn.thinking.take());
         self.latest = Some(index);
     }
 

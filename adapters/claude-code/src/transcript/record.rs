@@ -48,6 +48,8 @@ pub(super) struct Record<'a> {
     pub(super) session_id: Option<&'a str>,
     pub(super) request_session_id: Option<&'a str>,
     #[serde(deserialize_with = "lenient")]
+    pub(super) effort: Option<&'a str>,
+    #[serde(deserialize_with = "lenient")]
     pub(super) forked_from: Option<ForkedFrom<'a>>,
     #[serde(deserialize_with = "lenient")]
     pub(super) is_sidechain: bool,

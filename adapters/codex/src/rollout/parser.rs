@@ -17,6 +17,7 @@ pub(super) struct State {
     parent: Option<String>,
     cwd: Option<String>,
     model: Option<String>,
+    effort: Option<String>,
     /// The key of the last turn that stands, from which a turn without an id derives its own.
     last_key: String,
     goal_key: Option<String>,
@@ -152,6 +153,7 @@ impl<'a> Parser<'a> {
     fn turn_context(&mut self, context: &Payload) {
         self.state.cwd = parse(context.cwd).or(self.state.cwd.take());
         self.state.model = parse(context.model).or(self.state.model.take());
+        self.state.effort = parse(context.effort);
     }
 
     fn event(&mut self, record: &Record, offset: u64) -> Result<(), Stop> {
@@ -348,6 +350,7 @@ impl<'a> Parser<'a> {
     fn close(&mut self, ended_well: bool) {
         let Some(mut draft) = self.open.take() else { return };
         draft.turn.model.clone_from(&self.state.model);
+        draft.turn.thinking.clone_from(&self.state.effort);
         if draft.is_goal {
             let (turn, paused) = draft.pause(ended_well);
             self.goal = Some(paused);

@@ -102,6 +102,7 @@ pub(super) struct Payload<'a> {
     pub(super) info: Raw<'a>,
     pub(super) cwd: Raw<'a>,
     pub(super) model: Raw<'a>,
+    pub(super) effort: Raw<'a>,
     pub(super) name: Raw<'a>,
     pub(super) call_id: Raw<'a>,
     pub(super) arguments: Raw<'a>,

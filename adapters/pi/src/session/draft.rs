@@ -42,6 +42,7 @@ impl<'a> Draft<'a> {
         turn.assistant = if turn.complete { message.text().trim().to_owned() } else { String::new() };
         turn.reported_at = entry.timestamp.filter(|_| turn.complete);
         turn.model = message.model.clone().or(turn.model.take());
+        turn.thinking = message.thinking_level.clone().or(turn.thinking.take());
         turn.usage += message.usage.into();
         // The calls of a reply that was cut off are never run.
         if !matches!(message.stop_reason, "aborted" | "error") {

@@ -127,6 +127,8 @@ pub(super) struct Message<'a> {
     #[serde(deserialize_with = "lenient")]
     pub(super) model: Option<String>,
     #[serde(deserialize_with = "lenient")]
+    pub(super) thinking_level: Option<String>,
+    #[serde(deserialize_with = "lenient")]
     pub(super) usage: Tokens,
     #[serde(deserialize_with = "lenient")]
     pub(super) tool_call_id: String,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use terret_base::{Home, LONGEST_INTERVAL};
-use terret_capture::{Approval, Endpoint, Preparing, Projects, Terms};
+use terret_capture::{Approval, Capture, Endpoint, Preparing, Projects, Review, Terms};
 use terret_history::{History, Patience, Place};
 
 use super::grant_review::{self, GrantView};
@@ -34,11 +34,22 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "projects")]
     all_projects: bool,
 
+    /// Leave out sessions that ran without a person, such as `codex exec` and `claude -p`
+    #[arg(long)]
+    skip_headless: bool,
+
+    #[command(flatten)]
+    choices: Choices,
+}
+
+/// What a grant for sessions and one for documents both choose.
+#[derive(clap::Args)]
+pub(super) struct Choices {
     /// Whether each payload waits for you before it becomes records
     #[arg(long, ignore_case = true, value_parser = ["automatic", "manual"])]
     approval: String,
 
-    /// How often a timer captures; `off` for only when you run `terret sync`
+    /// How often a timer captures; `off` for only when you run the command yourself
     #[arg(long, value_name = "MINUTES|off", value_parser = parse_schedule, default_value = "60")]
     schedule: Schedule,
 
@@ -50,7 +61,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=u64::from(u32::MAX)))]
     daily_tokens: Option<u64>,
 
-    /// Have this other harness's model and account prepare the sessions
+    /// Have this other harness's model and account prepare them
     #[arg(long, value_name = "HARNESS")]
     prepare_with: Option<String>,
 
@@ -66,13 +77,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "VARIABLE", requires = "endpoint")]
     endpoint_key_variable: Option<String>,
 
-    /// Leave out sessions that ran without a person, such as `codex exec` and `claude -p`
-    #[arg(long)]
-    skip_headless: bool,
-
     /// Grant what the review shows
     #[arg(long)]
-    start: bool,
+    pub(super) start: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -106,41 +113,55 @@ impl Wish {
 
 pub(super) fn run(app: &App, args: &Args) -> Result {
     let homes = app.named_homes(&args.harnesses)?;
-    let preparing = preparing(app, args, &homes)?;
-    if args.start {
-        app.require_user("grant capture")?;
-    }
-    let wish = Wish {
-        days: args.days,
-        folders: (!args.all_projects)
-            .then(|| args.projects.iter().map(|folder| app.host.absolute(folder)).collect()),
-        approval: if args.approval.eq_ignore_ascii_case("manual") {
-            Approval::Manual
-        } else {
-            Approval::Automatic
-        },
-        daily_calls: args.daily_calls,
-        daily_tokens: args.daily_tokens,
-        schedule_minutes: args.schedule.0,
-        preparing,
-        skips_headless: args.skip_headless,
-    };
-    let (mut history, _) = app.refreshed_history(Patience::Unlimited)?;
-    review_and_start(app, &mut history, &homes, wish, args.start).map(drop)
-}
-
-fn preparing(app: &App, args: &Args, homes: &[Home]) -> Result<Preparing> {
     if let Some(home) = homes.iter().find(|home| home.harness.sessions().is_none()) {
         return Err(CliError::new(format!("terret cannot capture sessions of {}", home.harness.name()))
             .hint("it can wire that harness, but cannot read its sessions"));
     }
+    let folders =
+        (!args.all_projects).then(|| args.projects.iter().map(|folder| app.host.absolute(folder)).collect());
+    let wish = Wish {
+        days: args.days,
+        skips_headless: args.skip_headless,
+        ..args.choices.wish(app, &homes, folders)?
+    };
+    let (mut history, _) = app.refreshed_history(Patience::Unlimited)?;
+    review_and_start(app, &mut history, &homes, wish, args.choices.start).map(drop)
+}
+
+impl Choices {
+    pub(super) fn wish(&self, app: &App, homes: &[Home], folders: Option<Vec<PathBuf>>) -> Result<Wish> {
+        let preparing = preparing(app, self, homes)?;
+        if self.start {
+            app.require_user("grant capture")?;
+        }
+        Ok(Wish {
+            days: 0,
+            folders,
+            approval: if self.approval.eq_ignore_ascii_case("manual") {
+                Approval::Manual
+            } else {
+                Approval::Automatic
+            },
+            daily_calls: self.daily_calls,
+            daily_tokens: self.daily_tokens,
+            schedule_minutes: self.schedule.0,
+            preparing,
+            skips_headless: false,
+        })
+    }
+}
+
+fn preparing(app: &App, args: &Choices, homes: &[Home]) -> Result<Preparing> {
     if let Some((url, model)) = args.endpoint.as_ref().zip(args.endpoint_model.as_ref()) {
         let endpoint = Endpoint::new(url, model, args.endpoint_key_variable.as_deref());
         return endpoint.map(Preparing::Endpoint).map_err(CliError::usage);
     }
     let other = args.prepare_with.as_ref().map(|name| app.harness(name)).transpose()?;
-    if let Some(unable) =
-        homes.iter().map(|home| other.unwrap_or(home.harness)).find(|harness| harness.preparer().is_none())
+    if let Some(unable) = homes
+        .iter()
+        .map(|home| other.unwrap_or(home.harness))
+        .chain(other)
+        .find(|harness| harness.preparer().is_none())
     {
         let able: Vec<&str> = app
             .registry
@@ -165,31 +186,15 @@ pub(crate) fn review_and_start(
     start: bool,
 ) -> Result<bool> {
     let (terms, out) = (terms(app, history, wish)?, &app.out);
-    let scheduler =
-        terms.schedule_minutes.map(|minutes| timer::check(app, minutes)).transpose().map_err(|error| {
-            let (cause, remedy) = error.into_parts();
-            CliError::new(cause)
-                .hint(format!("nothing was granted; {} (--schedule off)", remedy.unwrap_or_default()))
-        })?;
+    let scheduler = scheduler(app, &terms)?;
     let view = GrantView::new(history, &terms)?;
     let capture = app.capture(history)?;
     let review = block_on(capture.review(homes, terms))??;
     if !out.wants_json() {
         grant_review::print(app, &view, scheduler.as_deref(), &review)?;
     }
-    grant_review::warn(app, &review);
-    let prompter = Prompter::new(out).filter(|_| app.surrounding_harness().is_none());
-    let started =
-        start || prompter.as_ref().map_or(Ok(false), |prompter| prompter.confirm("Start?", false))?;
-    if started {
-        capture.start(&review)?;
-        timer::reconcile(app).map_err(|error| {
-            CliError::new(format!("the grant is made, but its timer is not: {}", error.into_parts().0))
-                .hint("`terret sync` captures by hand, and `terret history schedule --repair` tries the timer again")
-        })?;
-        crate::commands::sync::start_backfill(app, &capture)?;
-    }
-    out.report(&grant_review::json(&view, &review, started), || match (started, prompter) {
+    let started = confirm(app, &capture, &review, start)?;
+    out.report(&grant_review::json(&view, &review, started), || match (started, prompter(app)) {
         (true, _) if scheduler.is_some() => {
             out.line("Granted. Capture runs in the background: `terret status` shows how far, and `terret capture pause` stops it.")
         }
@@ -201,7 +206,35 @@ pub(crate) fn review_and_start(
     Ok(started)
 }
 
-fn terms(app: &App, history: &mut History, wish: Wish) -> Result<Terms> {
+/// The name of what would run the timer, if the terms ask for one.
+pub(super) fn scheduler(app: &App, terms: &Terms) -> Result<Option<String>> {
+    terms.schedule_minutes.map(|minutes| timer::check(app, minutes)).transpose().map_err(|error| {
+        let (cause, remedy) = error.into_parts();
+        CliError::new(cause)
+            .hint(format!("nothing was granted; {} (--schedule off)", remedy.unwrap_or_default()))
+    })
+}
+
+pub(super) fn prompter(app: &App) -> Option<Prompter<'_>> {
+    Prompter::new(&app.out).filter(|_| app.surrounding_harness().is_none())
+}
+
+/// Grants what was just shown, if `start` says so or the user does at the prompt. Says whether it did.
+pub(super) fn confirm(app: &App, capture: &Capture, review: &Review, start: bool) -> Result<bool> {
+    grant_review::warn(app, review);
+    let started = start || prompter(app).map_or(Ok(false), |prompter| prompter.confirm("Start?", false))?;
+    if started {
+        capture.start(review)?;
+        timer::reconcile(app).map_err(|error| {
+            CliError::new(format!("the grant is made, but its timer is not: {}", error.into_parts().0))
+                .hint("`terret sync` captures by hand, and `terret history schedule --repair` tries the timer again")
+        })?;
+        crate::commands::sync::start_backfill(app, capture)?;
+    }
+    Ok(started)
+}
+
+pub(super) fn terms(app: &App, history: &mut History, wish: Wish) -> Result<Terms> {
     let projects = match &wish.folders {
         None => Projects::All,
         Some(folders) => {

@@ -68,7 +68,7 @@ impl GrantView {
         format!("{}{} a day", count(self.daily_calls, "model call"), tokens.unwrap_or_default())
     }
 
-    fn receiver_in_words(&self, app: &App) -> String {
+    pub(super) fn receiver_in_words(&self, app: &App) -> String {
         match (&self.prepare_with, &self.endpoint) {
             (Some(id), _) => format!("{}'s model", app.harness_name(id)),
             (_, Some(endpoint)) if endpoint.is_local() => format!("{} at {}", endpoint.model, endpoint.url),
@@ -149,7 +149,7 @@ pub(super) fn warn(app: &App, review: &Review) {
 
 pub(super) fn print(app: &App, view: &GrantView, scheduler: Option<&str>, review: &Review) -> io::Result<()> {
     let out = &app.out;
-    let row = |label: &str, text: &str| out.line(format!("  {label:<10}{text}"));
+    let row = |label: &str, text: &str| row(out, label, text);
     out.line(Line::of(BOLD, "Capture review"))?;
     row("Projects", &view.projects_in_words(out))?;
     row("Turns", &format!("from {} on, later ones included", out.time(Some(view.since))))?;
@@ -160,17 +160,7 @@ pub(super) fn print(app: &App, view: &GrantView, scheduler: Option<&str>, review
             view.receiver_in_words(app)
         ),
     )?;
-    row("", "along with up to five of the project's records, from any harness")?;
-    if view.approval == Approval::Manual {
-        row("", "without asking: your approval is for what comes back")?;
-    }
-    row(
-        "Stored",
-        match view.approval {
-            Approval::Automatic => "the records that come back, on this machine, without asking",
-            Approval::Manual => "the records that come back, on this machine, once you approve them",
-        },
-    )?;
+    print_keeping(out, view)?;
     let when = scheduler.map(|scheduler| {
         format!("now in the background, then every {} minutes, through {scheduler}", view.schedule)
     });
@@ -194,25 +184,52 @@ pub(super) fn print(app: &App, view: &GrantView, scheduler: Option<&str>, review
         if harness.undated_turns > 0 {
             row("Undated", &format!("{}; still searchable", out_of_reach(harness.undated_turns)))?;
         }
-        row(
-            "Expect",
-            &format!(
-                "{}, and one more for each answer that needs correcting",
-                count(harness.calls, "model call")
-            ),
-        )?;
-        row(
-            "Paid by",
-            harness
-                .grant
-                .account
-                .as_ref()
-                .map_or("the first account that this harness is found to have", |account| &account.label),
-        )?;
-        harness.model.iter().try_for_each(|model| row("Model", model))?;
-        if let Some(stall) = &harness.stall {
-            row("Not ready", &format!("{}; {}", stall.cause, stall.remedy))?;
-        }
+        print_cost(out, harness)?;
     }
     out.blank()
+}
+
+pub(super) fn row(out: &Out, label: &str, text: &str) -> io::Result<()> {
+    out.line(format!("  {label:<10}{text}"))
+}
+
+/// What goes along with the text, and what becomes of the answers.
+pub(super) fn print_keeping(out: &Out, view: &GrantView) -> io::Result<()> {
+    row(out, "", "along with up to five of the project's records, from any harness")?;
+    if view.approval == Approval::Manual {
+        row(out, "", "without asking: your approval is for what comes back")?;
+    }
+    row(
+        out,
+        "Stored",
+        match view.approval {
+            Approval::Automatic => "the records that come back, on this machine, without asking",
+            Approval::Manual => "the records that come back, on this machine, once you approve them",
+        },
+    )
+}
+
+pub(super) fn print_cost(out: &Out, harness: &HarnessReview) -> io::Result<()> {
+    row(
+        out,
+        "Expect",
+        &format!(
+            "{}, and one more for each answer that needs correcting",
+            count(harness.calls, "model call")
+        ),
+    )?;
+    row(
+        out,
+        "Paid by",
+        harness
+            .grant
+            .account
+            .as_ref()
+            .map_or("the first account that this harness is found to have", |account| &account.label),
+    )?;
+    harness.model.iter().try_for_each(|model| row(out, "Model", model))?;
+    if let Some(stall) = &harness.stall {
+        row(out, "Not ready", &format!("{}; {}", stall.cause, stall.remedy))?;
+    }
+    Ok(())
 }

@@ -1,4 +1,6 @@
 mod by_hand;
+mod files;
+mod files_grant;
 mod grant;
 mod grant_review;
 mod pause;
@@ -8,10 +10,11 @@ mod selection;
 mod sessions;
 
 use serde_json::json;
-use terret_capture::{Hold, ListProgress};
+use terret_capture::{DOCUMENTS, Grant, Hold, ListProgress};
 use terret_history::History;
 use terret_model::Range;
 
+pub(super) use self::files::{DocumentsView, after_folder_change};
 pub(super) use self::grant::{Wish, review_and_start};
 pub(super) use self::grant_review::GrantView;
 pub(crate) use self::selection::{Harnesses, SelectionArgs};
@@ -76,6 +79,8 @@ pub(crate) enum Command {
     },
     /// Work through a fixed list of turns, four at a time; without a list, go on with the last one
     Recover(recover::Args),
+    /// Turn the documents of one granted folder into records
+    Files(files::Args),
 }
 
 pub(crate) fn run(app: &App, command: &Command) -> Result {
@@ -95,6 +100,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         Command::Approve { ids } => queue::approve(app, ids),
         Command::Reject { id } => queue::reject(app, id),
         Command::Retry { session, skip } => sessions::retry(app, session, *skip),
+        Command::Files(args) => files::run(app, args),
         Command::Recover(args) => recover::run(app, args),
     }
 }
@@ -110,11 +116,16 @@ fn revoke(app: &App, ids: &[&str]) -> Result {
     crate::timer::reconcile(app)
 }
 
-/// Ends the grants of the harnesses that are chosen, and returns their ids.
+/// Ends the grants of the harnesses that are chosen, with that of the documents if one of them prepares
+/// those, and returns their ids.
 pub(super) fn revoke_for(app: &App, is_chosen: impl Fn(&str) -> bool) -> Result<Vec<String>> {
     let history = History::open(&app.base, &app.host)?;
     let (capture, mut revoked) = (app.capture(&history)?, Vec::new());
-    for id in capture.grants()?.into_iter().map(|grant| grant.harness).filter(|id| is_chosen(id)) {
+    let is_ended = |grant: &Grant| {
+        is_chosen(&grant.harness)
+            || (grant.folder.is_some() && grant.preparing_harness().is_some_and(&is_chosen))
+    };
+    for id in capture.grants()?.into_iter().filter(is_ended).map(|grant| grant.harness) {
         revoked.extend(capture.revoke(&id)?.then_some(id));
     }
     Ok(revoked)
@@ -130,6 +141,9 @@ pub(crate) fn wanted_minutes(app: &App) -> Result<Option<u32>> {
 }
 
 pub(super) fn describe_range(range: &Range) -> String {
+    if range.harness == DOCUMENTS {
+        return format!("document {}, chunk {}", range.session_ref, range.from_turn);
+    }
     format!(
         "{} session {}, {}",
         range.harness,

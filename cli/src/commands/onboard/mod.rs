@@ -198,7 +198,7 @@ fn offer_capture(app: &App, history: &mut History, homes: &[Home], prompter: Opt
         return Ok(());
     }
     heading(app, "Capture")?;
-    if !app.capture(history)?.grants()?.is_empty() {
+    if app.capture(history)?.grants()?.iter().any(|grant| grant.folder.is_none()) {
         return Ok(out.line(
             "Capture is already granted. `terret status` shows how, and `terret capture grant` changes it.",
         )?);

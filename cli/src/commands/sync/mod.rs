@@ -3,7 +3,7 @@
 mod unattended;
 
 use serde_json::json;
-use terret_capture::{Capture, Exclusive, Order, Stall, StallKind, Status, Synced};
+use terret_capture::{Capture, DOCUMENTS, Exclusive, Order, Stall, StallKind, Status, Synced};
 use terret_history::Patience;
 
 pub(super) use self::unattended::start_backfill;
@@ -49,9 +49,9 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
 
 pub(super) fn carry_out(capture: &Capture, exclusive: &Exclusive, order: &Order) -> Result<Synced> {
     let progress = Progress::steps("Preparing ranges");
-    Ok(block_on_until_signal(capture.sync(exclusive, order, &|session, done, total| {
+    Ok(block_on_until_signal(capture.sync(exclusive, order, &|title, done, total| {
         progress.set(done as u64, total as u64);
-        progress.say(&session.title);
+        progress.say(title);
     }))??)
 }
 
@@ -128,16 +128,19 @@ pub(super) fn warn(app: &App, synced: &Synced, status: &Status) {
         notice("warning", &format!("{} is held: {}", describe_range(&hold.range), hold.reason));
         notice("hint", &hold_remedy(hold));
     }
-    for (harness, stall) in &synced.stalls {
-        notice(
-            "warning",
-            &format!("{}'s work stays pending: {}", app.harness_name(harness), describe_stall(app, stall)),
-        );
-        notice("hint", &stall.remedy);
-    }
+    synced.stalls.iter().for_each(|(harness, stall)| warn_of_stall(app, harness, stall));
     if status.counts.queued > 0 {
         notice("note", "`terret capture pending` shows the payloads that have not been sent");
     }
+}
+
+pub(super) fn warn_of_stall(app: &App, harness: &str, stall: &Stall) {
+    let work = match harness {
+        DOCUMENTS => "documents stay".to_owned(),
+        id => format!("{}'s work stays", app.harness_name(id)),
+    };
+    notice("warning", &format!("{work} pending: {}", describe_stall(app, stall)));
+    notice("hint", &stall.remedy);
 }
 
 pub(super) fn describe_stall(app: &App, stall: &Stall) -> String {

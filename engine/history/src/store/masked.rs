@@ -41,7 +41,8 @@ impl MaskedTurn {
         }
         files.truncate(LIST_ITEMS);
         commands.truncate(LIST_ITEMS);
-        let mut details = Details { answers, model, branch, files, commands, usage: turn.usage };
+        let mut details =
+            Details { answers, model, thinking: turn.thinking, branch, files, commands, usage: turn.usage };
         mask_turn(&mut user, &mut assistant, &mut details);
 
         let details_json = serde_json::to_string(&details).unwrap_or_default();
@@ -103,7 +104,7 @@ pub(super) fn text_digest(said: &[Cow<str>]) -> String {
 
 /// Masks and cuts every text of a turn.
 pub(super) fn mask_turn(user: &mut String, assistant: &mut String, details: &mut Details) {
-    let Details { answers, model, branch, files, commands, usage: _ } = details;
+    let Details { answers, model, thinking, branch, files, commands, usage: _ } = details;
     for pair in &mut *answers {
         mask(&mut pair.question, MESSAGE_BYTES);
         mask(&mut pair.answer, MESSAGE_BYTES);
@@ -118,6 +119,7 @@ pub(super) fn mask_turn(user: &mut String, assistant: &mut String, details: &mut
         .map(|file| &mut file.path)
         .chain(of_commands)
         .chain(model)
+        .chain(thinking)
         .chain(branch)
         .for_each(mask_line);
 }
