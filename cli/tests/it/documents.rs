@@ -206,17 +206,20 @@ fn the_budget_and_the_approval_are_those_of_sessions() {
 }
 
 #[test]
-fn a_revocation_cancels_the_call() {
-    let home = home_with_a_folder();
-    home.write("notes/plan.md", "Orders stay in Postgres.");
-    StandIn::of(&home).script_call(1, "sleep 600");
-    grant_folder(&home, &[]);
-    let mut running = home.command("terret").args(["capture", "files"]).spawn().unwrap();
-    wait_until("the model is called", || StandIn::of(&home).calls() == 1);
-    assert_eq!(home.json(&["capture", "files", "revoke"])["revoked"], json!(["documents"]));
-    running.wait().unwrap();
-    wait_until("no process is left", || home.processes().is_empty());
-    assert_eq!(records(&home).len(), 0);
+fn a_revocation_or_an_erasure_cancels_the_call() {
+    for command in [&["revoke"][..], &["forget", "plan.md", "--approved"]] {
+        let home = home_with_a_folder();
+        home.write("notes/plan.md", "Orders stay in Postgres.");
+        StandIn::of(&home).script_call(1, "sleep 600");
+        grant_folder(&home, &[]);
+        let running = home.command("terret").args(["capture", "files"]).spawn().unwrap();
+        wait_until("the model is called", || StandIn::of(&home).calls() == 1);
+        home.json(&[&["capture", "files"], command].concat());
+        // A call that ran into its deadline would be a failure.
+        home.outcome(running.wait_with_output().unwrap()).success();
+        wait_until("no process is left", || home.processes().is_empty());
+        assert_eq!(records(&home).len(), 0);
+    }
 }
 
 #[test]

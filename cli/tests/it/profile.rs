@@ -25,7 +25,9 @@ fn each_dimension_has_its_signal_and_each_documented_example_shows_it() {
     let (mut session, mut expected, mut turn) = (ClaudeSession::new(&home, 1, "shop"), Vec::new(), 1);
     session.turn("Hello", "Done");
     for (dimension, examples) in rows {
-        examples.iter().for_each(|example| drop(session.turn(&example.to_uppercase(), "Done")));
+        for example in &examples {
+            session.turn(&example.to_uppercase(), "Done");
+        }
         expected.push(json!([dimension, Vec::from_iter(turn + 1..=turn + examples.len())]));
         turn += examples.len();
     }

@@ -25,15 +25,19 @@ impl Capture<'_> {
     /// The grant under which this session may be prepared or sent now.
     pub fn permit(&self, session: &Session) -> Result<Grant> {
         let grant = self.grant_for(session)?;
-        let erasing: Option<(Timestamp, Vec<String>)> = schema::fact(&self.connection, "", ERASING)?;
-        if erasing.is_some_and(|(until, refs)| self.host.now() < until && refs.contains(&session.session_ref))
-        {
+        if self.is_being_erased(&session.session_ref)? {
             return Err(CaptureError::SessionNotGranted(session.session_ref.clone()));
         }
         if self.is_paused(&grant)? { Err(CaptureError::Paused) } else { Ok(grant) }
     }
 
-    /// Shuts these sessions out of the run that an erasure has to wait for.
+    pub(crate) fn is_being_erased(&self, reference: &str) -> Result<bool> {
+        let erasing: Option<(Timestamp, Vec<String>)> = schema::fact(&self.connection, "", ERASING)?;
+        Ok(erasing
+            .is_some_and(|(until, refs)| self.host.now() < until && refs.iter().any(|own| own == reference)))
+    }
+
+    /// Shuts these sessions or documents out of the run that an erasure has to wait for.
     pub fn announce_erasure(&self, session_refs: &[String]) -> Result<()> {
         let until = self.host.now().checked_add(ERASURE_WAIT).unwrap_or(Timestamp::MAX);
         Ok(schema::set_fact(&self.connection, "", ERASING, Some((until, session_refs)))?)

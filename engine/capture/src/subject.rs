@@ -56,7 +56,8 @@ impl Capture<'_> {
             Subject::Session(session) => self.permit(session),
             Subject::Document(document) => {
                 let grant = self.permit_documents()?;
-                let is_covered = grant.folder.as_ref() == Some(&document.folder);
+                let is_covered = grant.folder.as_ref() == Some(&document.folder)
+                    && !self.is_being_erased(&document.reference)?;
                 if is_covered { Ok(grant) } else { Err(CaptureError::DocumentsNotGranted) }
             }
         }
