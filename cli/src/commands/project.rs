@@ -160,7 +160,7 @@ fn link(app: &App, from: &str, into: &str) -> Result {
 /// A folder stands for itself, and a project for all the folders that it has had.
 fn folders_of(app: &App, history: &History, name: &str) -> Result<Vec<PathBuf>> {
     let folder = physical(&app.host.absolute(name));
-    let is_part = is_path(name) && Place::of(&folder, &app.host).checkout() != folder;
+    let is_part = (is_path(name) || folder.is_dir()) && Place::of(&folder, &app.host).checkout() != folder;
     let Some(project) = lookup(app, history, name)?.filter(|_| !is_part) else {
         if !is_path(name) && !folder.is_dir() {
             return find(app, history, name).map(|_| Vec::new());

@@ -26,7 +26,10 @@ fn an_invalid_answer_gets_one_correction_that_quotes_nothing() {
         1,
         &StandIn::answer("Log in with DB_PASSWORD=plum47canary from /home/ana/shop").to_string(),
     );
-    model.answer_call(2, &format!("```json\n{}\n```", StandIn::answer("Orders are in Postgres.")));
+    model.answer_call(
+        2,
+        &format!("<think>Say {{x}}.</think>\n```json\n{}\n```", StandIn::answer("Orders are in Postgres.")),
+    );
     assert_eq!((sync(&home).as_str(), model.calls()), ("exit 0, accepted 1", 2));
 
     let correction = model.seen(2, "instructions").replace(&model.seen(1, "instructions"), "");

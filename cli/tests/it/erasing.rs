@@ -134,3 +134,20 @@ fn an_excluded_project_is_erased_and_stores_nothing_more_until_that_is_undone() 
     assert_eq!(export(&home).len(), 3);
     home.terret(&["project", "exclude", "--undo"]).fails(1, "is not in the list");
 }
+
+#[test]
+fn excluding_a_subfolder_leaves_the_rest_of_its_repository() {
+    for name in ["secrets", "./secrets"] {
+        let mut home = home();
+        home.repository("shop");
+        home.write("shop/secrets/file", "");
+        CodexSession::new(&home, 1, "shop").turn("Keep this", "Kept");
+        CodexSession::new(&home, 2, "shop/secrets").turn(CANARY, "b");
+        home.enter("shop");
+        home.json(&["memory", "add", "Keep this too", "--kind", "fact"]);
+        home.json(&["history", "index"]);
+        let report = home.json(&["project", "exclude", name]);
+        assert_eq!([&report["sessions"], &report["records"]], [1, 0], "{name}");
+        assert_eq!(crate::outline(&home), [["1 Keep this → Kept"]]);
+    }
+}

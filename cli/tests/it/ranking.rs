@@ -254,3 +254,25 @@ proptest! {
         prop_assert_eq!(scores(), before);
     }
 }
+
+#[test]
+fn a_change_of_mind_leads_an_old_decision_that_only_repeats_itself() {
+    let home = home();
+    let said = |id: &str, days: i64, user: &str, report: &str| {
+        session(&home, id, &[turn(user, report, json!({ "at": days_ago(days) }))], json!({}))
+    };
+    import(
+        &home,
+        &[
+            said(
+                "old",
+                60,
+                "The payment gateway timeout is 30 seconds",
+                "The payment gateway timeout is set.",
+            ),
+            said("new", 5, "Changed my mind: make the payment gateway timeout 5 seconds instead", "Done."),
+            said("other", 1, "The payment page has a timeout too", "Yes."),
+        ],
+    );
+    assert_eq!(found(&home, &["payment gateway timeout"]), "new old other");
+}

@@ -75,10 +75,13 @@ fn refusal(answer: &Answer, error: &Value, now: Timestamp) -> PrepareError {
         {
             PrepareError::over_quota_until(end)
         }
-        _ if error["type"] == "exceed_context_size_error" || error["code"] == "context_length_exceeded" => {
+        _ if error["type"] == "exceed_context_size_error"
+            || error["code"] == "context_length_exceeded"
+            || error.to_string().contains("context size") =>
+        {
             misdirected(
                 "has too small a context for this packet",
-                "give the server a larger context, or use another model",
+                "give the server a larger context, or take four turns at a time with `terret capture recover`",
             )
         }
         status => PrepareError::from_status(

@@ -184,9 +184,28 @@ fn resolution(turns: &[StoredTurn], failed: usize) -> Option<Resolution> {
     })
 }
 
-/// Whether one command is the other with words added, such as a flag or a variable, or with one left out.
-fn is_variant(a: &str, b: &str) -> bool {
-    let [a, b] = [a, b].map(|command| command.split_whitespace().collect::<BTreeSet<_>>());
+/// With one of these added, a command succeeds without doing its work, or whatever comes of it.
+const PROVING_NOTHING: [&str; 10] =
+    ["--help", "-h", "--version", "--dry-run", "--list", "--collect-only", "--no-run", "|", "||", "echo"];
+
+/// Whether a command is the failed one with words added, such as a flag or a variable, or with one left out.
+fn is_variant(command: &str, failed: &str) -> bool {
+    let [a, b] = [command, failed].map(|command| command.split_whitespace().collect::<BTreeSet<_>>());
     let shared = a.intersection(&b).count();
-    shared == a.len().min(b.len()) && 3 * shared >= a.len().max(b.len())
+    shared == a.len().min(b.len())
+        && 3 * shared >= a.len().max(b.len())
+        && a.difference(&b).all(|added| !PROVING_NOTHING.contains(added))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_variant_that_cannot_fail_is_no_success() {
+        let later =
+            ["CI=1 npm test", "npm test -- --help", "npm test || true", "npm test | tail", "echo npm test"];
+        assert_eq!(
+            later.map(|command| super::is_variant(command, "npm test")),
+            [true, false, false, false, false]
+        );
+    }
 }

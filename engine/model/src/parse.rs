@@ -32,7 +32,8 @@ impl Payload {
         from_object(object(text.trim_start_matches('\u{feff}'))?)
     }
 
-    /// Reads a model's answer for a range. It may stand in a Markdown fence, and need not name the range.
+    /// Reads a model's answer for a range. It may follow a reasoning model's thoughts, may stand in a Markdown
+    /// fence, and need not name the range.
     pub fn parse_answer(text: &str, range: &Range) -> Result<Self, Invalid> {
         from_object(answer_object(text, range)?)
     }
@@ -58,6 +59,9 @@ impl Payload {
 }
 
 pub(crate) fn answer_object(text: &str, range: &Range) -> Result<Map<String, Value>, Invalid> {
+    let thoughts =
+        text.split_once("</think>").filter(|(before, _)| !before.trim_start().starts_with(['{', '`']));
+    let text = thoughts.map_or(text, |(_, answer)| answer);
     let fenced = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
     let mut answer = object(fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic)))?;
     let known =

@@ -183,11 +183,28 @@ impl Analyzer {
         // Decomposing can bring out signs and spaces (½, ﷺ), which must not split or quote a term.
         let plain =
             word.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).take(TERM_CHARACTERS);
-        self.stemmer.stem(&plain.collect::<String>()).into_owned()
+        self.stemmer.stem(&plain.fold(String::new(), push_plain_letter)).into_owned()
     }
 }
 
-/// `parseHTTPHeader` gives `parse`, `HTTP` and `Header`. A word of one part gives nothing.
+/// These letters have no accent to take off, and are typed so on other keyboards.
+fn push_plain_letter(mut text: String, letter: char) -> String {
+    match letter {
+        'ł' => text.push('l'),
+        'ø' => text.push('o'),
+        'đ' | 'ð' => text.push('d'),
+        'ı' => text.push('i'),
+        'ß' => text.push_str("ss"),
+        'æ' => text.push_str("ae"),
+        'œ' => text.push_str("oe"),
+        'þ' => text.push_str("th"),
+        _ => text.push(letter),
+    }
+    text
+}
+
+/// `parseHTTPHeader` gives `parse`, `HTTP` and `Header`. A word of one part gives nothing. A lone first
+/// letter may belong to the next part, and a short number is a version: `OAuth2Client` also gives `OAuth`.
 pub(crate) fn camel_case_parts(word: &str) -> Vec<&str> {
     let bytes = word.as_bytes();
     let starts_part = |&at: &usize| {
@@ -196,11 +213,22 @@ pub(crate) fn camel_case_parts(word: &str) -> Vec<&str> {
     };
     let bounds: Vec<usize> =
         [0].into_iter().chain((1..bytes.len()).filter(starts_part)).chain([bytes.len()]).collect();
-    if bounds.len() == 2 {
-        Vec::new()
-    } else {
-        bounds.windows(2).map(|part| &word[part[0]..part[1]]).collect()
+    let mut parts: Vec<&str> = bounds.windows(2).map(|part| &word[part[0]..part[1]]).collect();
+    if bounds.len() > 3 && bounds[1] == 1 {
+        parts.push(&word[..bounds[2]]);
     }
+    let unnumbered: Vec<&str> = parts.iter().filter_map(|part| without_version(part)).collect();
+    parts.retain(|part| part.len() < word.len());
+    parts.extend(
+        unnumbered.into_iter().chain(without_version(word).filter(|_| bounds.len() == 3 && bounds[1] == 1)),
+    );
+    parts
+}
+
+fn without_version(part: &str) -> Option<&str> {
+    let name = part.trim_end_matches(|c: char| c.is_ascii_digit());
+    let has_version = (1..=2).contains(&(part.len() - name.len()));
+    (has_version && name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_alphabetic())).then_some(name)
 }
 
 #[cfg(test)]
@@ -214,6 +242,12 @@ mod tests {
         assert_eq!(terms("parseHTTPHeader URLs"), "parsehttphead pars http header url ");
         assert_eq!(terms("C++ rm -rf --dry-run x-y"), "c c++ rm rf -rf dri -dri run x y ");
         assert_eq!(terms("Café cafe\u{301} ＡＢ"), "cafe cafe ab ");
+        assert_eq!(terms("Łódź smørrebrød Straße"), terms("lodz smorrebrod strasse"));
+        assert_eq!(terms("OAuth2Client"), "oauth2client o auth2 client oauth2 auth oauth ");
+        assert_eq!(
+            terms("OAuth2 utf8 a1b2 v12 beef1234"),
+            "oauth2 o auth2 auth oauth utf8 utf a1b2 v12 beef1234 "
+        );
         assert_eq!(terms("用Redis缓存。了"), "用 redi 缓 缓存 存 了 ");
     }
 

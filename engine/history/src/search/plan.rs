@@ -128,6 +128,14 @@ impl Plan {
         bit
     }
 
+    /// The bits of the typed words, if there are several and each is in the index.
+    pub(super) fn all_words(&self) -> Option<u64> {
+        self.words
+            .iter()
+            .try_fold(0, |all, (_, bit)| Some(all | 1 << (*bit)?))
+            .filter(|_| self.words.len() > 1)
+    }
+
     pub(super) fn words(&self, matches: &Matches) -> Vec<Word> {
         let counted = |(word, bit): &(Word, Option<usize>)| {
             let sessions = bit.map_or(0, |bit| matches.sessions_with[bit]);

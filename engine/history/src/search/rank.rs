@@ -36,6 +36,10 @@ const CURRENT_PROJECT_BOOST: f64 = 1.25;
 const TIED_WINDOWS: f64 = 0.04;
 const TIED_SCORES: f64 = 0.2;
 
+/// Two turns that each have all of several words differ mostly in how often they repeat them, so they
+/// tie within this share.
+const TIED_FULL_MATCHES: f64 = 0.35;
+
 /// Further down than this, near ties are left as they are.
 const UNTIED_PLACES: usize = 200;
 
@@ -51,6 +55,8 @@ pub(super) struct Candidate {
     /// The index of the passage that matches best.
     pub(super) passage: u32,
     pub(super) score: f64,
+    /// What was said in its window.
+    said: u64,
 }
 
 type Turns = [(Owner, Range<u32>)];
@@ -127,21 +133,34 @@ pub(super) fn candidates(
         let score = (window / best_window + SESSION_WEIGHT * whole / best_whole) * boost(&candidate.owner);
         (Candidate { score, ..candidate }, candidate.score)
     };
-    Ok(in_order(scored.into_iter().map(fused).collect()))
+    Ok(in_order(scored.into_iter().map(fused).collect(), plan.all_words(), boost))
 }
 
 /// Best first, given each one's window score too. Near ties swap their scores along with their places.
-fn in_order(mut candidates: Vec<(Candidate, f64)>) -> Vec<Candidate> {
+fn in_order(
+    mut candidates: Vec<(Candidate, f64)>,
+    all_words: Option<u64>,
+    boost: impl Fn(&Owner) -> f64,
+) -> Vec<Candidate> {
     let time = |candidate: &Candidate| Reverse((candidate.owner.second, candidate.owner.first_word));
     candidates.sort_by(|(a, _), (b, _)| b.score.total_cmp(&a.score).then(time(a).cmp(&time(b))));
     let scores: Vec<f64> = candidates.iter().map(|(candidate, _)| candidate.score).collect();
     let mut placed = 0;
     while let Some(&(leader, window)) = candidates.get(placed).filter(|_| placed < UNTIED_PLACES) {
         let rest = &mut candidates[placed..];
-        let close = rest.partition_point(|(other, _)| other.score >= leader.score * (1.0 - TIED_SCORES));
-        let is_tied = |other: f64| (other - window).abs() <= TIED_WINDOWS * window;
-        rest[..close].sort_by_key(|(other, own)| is_tied(*own).then(|| time(other)).ok_or(()));
-        placed += rest[..close].partition_point(|(_, own)| is_tied(*own)).max(1);
+        let is_within = |other: &Candidate, share: f64| other.score >= leader.score * (1.0 - share);
+        let is_full = all_words.is_some_and(|all| leader.said & all == all);
+        let close = rest.partition_point(|(other, _)| {
+            is_within(other, if is_full { TIED_FULL_MATCHES } else { TIED_SCORES })
+        });
+        let is_tied = |(other, own): &(Candidate, f64)| {
+            (is_full
+                && other.said & leader.said == leader.said
+                && boost(&other.owner) == boost(&leader.owner))
+                || (is_within(other, TIED_SCORES) && (own - window).abs() <= TIED_WINDOWS * window)
+        };
+        rest[..close].sort_by_key(|other| is_tied(other).then(|| time(&other.0)).ok_or(()));
+        placed += rest[..close].partition_point(is_tied).max(1);
     }
     candidates
         .into_iter()
@@ -173,8 +192,8 @@ struct Windows<'a> {
     wants_best_alone: bool,
     /// The session's matches, each with the index of its turn.
     passages: Vec<(Match, usize)>,
-    /// For each turn, its best score so far and the passage for that.
-    best: Vec<(f64, u32)>,
+    /// For each turn, its best score so far, with the passage and what was said for that.
+    best: Vec<(f64, u32, u64)>,
 }
 
 impl Windows<'_> {
@@ -190,7 +209,7 @@ impl Windows<'_> {
             self.passages.extend(of_turn(passages, range).iter().map(|passage| (*passage, turn)));
         }
         self.best.clear();
-        self.best.resize(turns.len(), (0.0, 0));
+        self.best.resize(turns.len(), (0.0, 0, 0));
         let (mut highest, mut boosted) = (0.0, (usize::MAX, 1.0));
         for start in 0..self.passages.len() {
             let (first, first_turn) = self.passages[start];
@@ -212,8 +231,8 @@ impl Windows<'_> {
             highest = score.max(highest);
             // A turn that stands just before a better one is still a hit of its own.
             for (turn, offer) in [
-                (first_turn, (self.score(&rest[..1]) * boosted.1, first.passage)),
-                (turn, (score, centre.passage)),
+                (first_turn, (self.score(&rest[..1]) * boosted.1, first.passage, said_in(&rest[..1]))),
+                (turn, (score, centre.passage, said_in(inside))),
             ] {
                 if offer.0 > self.best[turn].0 {
                     self.best[turn] = offer;
@@ -221,8 +240,8 @@ impl Windows<'_> {
             }
         }
         let floor = if self.wants_best_alone { highest } else { f64::MIN_POSITIVE };
-        let best = self.best.iter().zip(turns).filter(move |((score, _), _)| *score >= floor);
-        best.map(|(&(score, passage), (owner, _))| Candidate { owner: *owner, passage, score })
+        let best = self.best.iter().zip(turns).filter(move |((score, ..), _)| *score >= floor);
+        best.map(|(&(score, passage, said), (owner, _))| Candidate { owner: *owner, passage, score, said })
     }
 
     fn score(&self, window: &[(Match, usize)]) -> f64 {
@@ -243,4 +262,8 @@ impl Windows<'_> {
         seen.into_iter().zip(GAINS).map(|(mask, gain)| gain * weight(mask)).sum::<f64>()
             + DONE_WEIGHT * weight(done & !seen[0])
     }
+}
+
+fn said_in(window: &[(Match, usize)]) -> u64 {
+    window.iter().filter(|(passage, _)| passage.is_said).fold(0, |said, (passage, _)| said | passage.mask)
 }
