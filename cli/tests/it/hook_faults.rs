@@ -49,6 +49,7 @@ fn a_misspelled_command_does_nothing() {
         &["SessionStart", "--workspace="],
         &["SessionStart", "--base", "no such name"],
         &["SessionStart", "--base", "gone"],
+        &["SessionStart", "--", "--help"],
         &["SesionStart"],
         &[],
     ] {

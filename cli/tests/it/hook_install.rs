@@ -45,6 +45,9 @@ fn hooks_are_opt_in_are_kept_by_later_installs_and_go_without_a_trace() {
     assert!(!home.read(".codex/config.toml").contains("trusted_hash"));
     insta::assert_snapshot!("codex_hooks", home.stable(&home.read(CODEX)));
 
+    let printed = home.json(&["harness", "print", "codex", "--part", "hooks"]);
+    assert_eq!(printed["text"], home.read(CODEX).replace(&format!(" --workspace {}", shop.display()), ""));
+
     let once = home.users_files();
     for args in
         [&["install", "--all"][..], &["install", "claude", "codex", "--workspace", shop.to_str().unwrap()]]

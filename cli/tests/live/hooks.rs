@@ -3,17 +3,17 @@
 use std::io::{BufRead as _, BufReader, Write as _};
 
 use serde_json::{Value, json};
-use terret_fixtures::{CodexSession, ModelRequest};
+use terret_fixtures::{CodexSession, ModelReply, ModelRequest};
 
 use crate::drivers::{Driver, claude_code, codex, copilot, gemini, opencode, pi, qwen_code};
-use crate::world::{CODEX, World, answer};
+use crate::world::{CLAUDE, CODEX, World, answer};
 
 const RULE: &str = "Prices are stored in whole cents.";
 const WORK: &str = "Coupons now expire at midnight.";
 
 /// A project with a record and yesterday's work, and hooks that act in it.
-fn hooked(driver: &'static Driver) -> World {
-    let world = World::with(&[driver], answer);
+fn hooked(driver: &'static Driver, model: impl Fn(&ModelRequest) -> ModelReply + Send + 'static) -> World {
+    let world = World::with(&[driver], model);
     CodexSession::new(&world.home, 1, "shop").turn("Let coupons expire", WORK);
     world.home.json(&["history", "index"]);
     world.home.json(&["memory", "add", RULE, "--kind", "constraint"]);
@@ -27,15 +27,19 @@ fn packs(request: &ModelRequest) -> usize {
     body.matches(RULE).count().min(body.matches(WORK).count())
 }
 
+pub(crate) fn log(world: &World) -> String {
+    world.home.read(&format!("{}/default/hooks.log", world.home.data()))
+}
+
 fn findings(world: &World) -> String {
     world.home.terret(&["doctor"]).stdout
 }
 
 fn starts_with_the_pack(driver: &'static Driver) {
-    let world = hooked(driver);
+    let world = hooked(driver, answer);
     let requests = world.converse(driver.harness, "Hello there");
     assert_eq!(packs(&requests[0]), 1, "{}", findings(&world));
-    let log = world.home.read(&format!("{}/default/hooks.log", world.home.data()));
+    let log = log(&world);
 
     assert!(log.lines().count() >= 2 && log.lines().all(|line| line.contains("\"done\"")), "{log}");
 
@@ -64,6 +68,43 @@ each_starts_with_the_pack! {
     qwen_code_starts_with_the_pack: qwen_code::DRIVER,
 }
 
+#[test]
+#[ignore = "needs the real harnesses: cargo xtask live"]
+fn a_preparation_fires_no_hook_and_makes_no_session() {
+    let world = World::new(answer);
+    world.home.json(&["install", CODEX, CLAUDE, "--hooks"]);
+    for harness in [CODEX, CLAUDE] {
+        world.converse(harness, "Use Postgres for the orders.");
+        world.grant(harness);
+    }
+    let state = || (log(&world), world.home.json(&["history", "index"])["sessions"].clone());
+    let before = state();
+    assert_eq!(world.sync().0["accepted"], 2);
+    assert!(world.sync().1.is_empty());
+    assert_eq!(state(), before);
+}
+
+#[test]
+#[ignore = "needs the real harnesses: cargo xtask live"]
+fn opencodes_sub_agent_is_not_taken_for_a_session() {
+    for (driver, tool, field) in
+        [(&opencode::VERSION_1, "task", "subagent_type"), (&opencode::VERSION_2, "subagent", "agent")]
+    {
+        let world = hooked(driver, move |request| {
+            if request.contains("CANARY_errand") {
+                return ModelReply::Say("Done.".into());
+            }
+            let arguments = json!({ "description": "Look", "prompt": "CANARY_errand", field: "general" });
+            ModelReply::Call { server: None, tool, arguments }
+        });
+        let requests = world.converse(driver.harness, "Delegate it");
+        let childs =
+            requests.iter().find(|request| !request.contains("Delegate it")).expect("no sub-agent ran");
+        assert!(childs.contains("CANARY_errand") && packs(childs) == 0, "{tool}");
+        assert_eq!(["SubagentStart", "SessionStart"].map(|event| log(&world).matches(event).count()), [1, 1]);
+    }
+}
+
 /// Every hook that Codex itself lists.
 fn codex_hooks(world: &World) -> Vec<Value> {
     let mut server = world.home.command("codex").arg("app-server").spawn().unwrap();
@@ -83,7 +124,7 @@ fn codex_hooks(world: &World) -> Vec<Value> {
 #[test]
 #[ignore = "needs the real harnesses: cargo xtask live"]
 fn codex_waits_for_approval_and_goes_on_trusting_the_users_hook_when_ours_is_gone() {
-    let world = hooked(&codex::DRIVER);
+    let world = hooked(&codex::DRIVER, answer);
     let home = &world.home;
     let mut hooks: Value = serde_json::from_str(&home.read(".codex/hooks.json")).unwrap();
     let mine = json!({ "hooks": [{ "type": "command", "command": "echo CANARY_mine" }] });

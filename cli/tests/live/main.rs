@@ -15,5 +15,6 @@ mod obstacles;
 mod opencode;
 mod opencode_logins;
 mod pi;
+mod reminders;
 mod tasks;
 mod world;

@@ -48,3 +48,41 @@ impl Memory {
         Ok(self.restored(pinned.chain(ranked.into_iter().map(|(_, record)| record)).collect()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use terret_base::Base;
+    use terret_core::Host;
+    use terret_model::{Origin, ProjectRef};
+
+    use super::*;
+
+    #[test]
+    fn pinned_records_lead_and_what_no_longer_holds_is_left_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let host = Host::new(folder.path());
+        let mut memory = Memory::open(&Base::resolve(&host, None).unwrap()).unwrap();
+        let project = ProjectRef { id: "p".into(), label: "shop".into(), origin_hash: None };
+        let mut add = |kind, statement: &str, days: i64, change: &dyn Fn(&mut Record)| {
+            let at = host.now() - SignedDuration::from_hours(24 * days);
+            let mut record = Record::new(kind, statement.into(), Origin::User, at);
+            change(&mut record);
+            memory.hub.add(record, &project).unwrap();
+        };
+        let episode = |title: &str, stage: Stage| {
+            serde_json::from_value(serde_json::json!({ "title": title, "stage": stage })).ok()
+        };
+        add(Kind::Fact, "pinned", 90, &|record| record.pinned = true);
+        add(Kind::Decision, "approved", 80, &|record| record.status = Status::Approved);
+        add(Kind::Decision, "unreviewed", 1, &|_| {});
+        add(Kind::Decision, "superseded", 1, &|record| record.status = Status::Superseded);
+        add(Kind::Failure, "old", 31, &|_| {});
+        add(Kind::Failure, "mended", 3, &|record| record.episode = episode("import", Stage::Building));
+        add(Kind::Failure, "open", 3, &|record| record.episode = episode("export", Stage::Building));
+        add(Kind::Outcome, "it works", 2, &|record| record.episode = episode("import", Stage::Done));
+
+        let standing = memory.standing("p", host.now()).unwrap();
+        let statements: Vec<&str> = standing.iter().map(|record| record.statement.as_str()).collect();
+        assert_eq!(statements, ["pinned", "approved", "open", "unreviewed"]);
+    }
+}

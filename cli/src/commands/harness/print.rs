@@ -4,7 +4,7 @@ use serde_json::json;
 use terret_base::Home;
 use terret_core::edit::{Change, Traces};
 use terret_core::{Edit, Wiring};
-use terret_install::{Scope, Site};
+use terret_install::{Reach, Scope, Site};
 
 use crate::adapters::GENERIC;
 use crate::app::App;
@@ -38,6 +38,8 @@ pub(crate) enum Part {
     Guidance,
     /// The skill
     Skill,
+    /// The hooks, which act everywhere until you add `--workspace DIR` to their commands
+    Hooks,
 }
 
 pub(super) fn run(app: &App, args: &Args) -> Result {
@@ -46,7 +48,7 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     let harness = if is_generic { &generic } else { app.harness(&args.harness)? };
     let program = sites::program(app, args.executable.as_deref())?;
     let mut site = Site::new(&app.base, &Home::locate(harness, &app.host), Scope::User, &program);
-    site.read_only = args.read_only;
+    (site.read_only, site.hooks) = (args.read_only, Some(Reach::Everywhere));
     let wiring = site.wiring();
     let edits = if is_generic {
         let texts = vec![wiring.guidance_in(PathBuf::new()), wiring.skill_in(PathBuf::new())];
@@ -72,6 +74,7 @@ impl Part {
     pub(super) fn of(edit: &Edit, wiring: &Wiring) -> Self {
         match &edit.change {
             Change::Entry(_) => Self::Entry,
+            Change::Hooks(_) | Change::Script { .. } | Change::Setting(_) => Self::Hooks,
             Change::Document { text } if *text == wiring.skill => Self::Skill,
             _ => Self::Guidance,
         }

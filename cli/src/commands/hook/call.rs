@@ -44,7 +44,7 @@ impl Call {
                 "--base" => base = value(),
                 "--workspace" => workspaces.extend(value()),
                 "--json" => {}
-                "--help" | "-h" => return None,
+                "--help" | "-h" if is_understood && words.len() <= 3 => return None,
                 _ if flag.starts_with('-') => is_understood = false,
                 _ if words.is_empty() && text != "hook" => return None,
                 _ => words.push(text.into_owned()),
