@@ -12,6 +12,7 @@ Keys:
   task.budget                300 to 1500          The most tokens in which a task's items come back
   documents.folder           DIR|off              The folder that `capture files` takes, once granted
   profile.name               NAME                 Your name in documents; put ; between spellings
+  graph.tools                true|false           Agents get tools that read the code graph
   capture.aliases            true|false           Private names reach the hub only as aliases
   capture.model.HARNESS      NAME|inherit         The model that prepares, such as a cheaper one
   capture.reasoning.HARNESS  medium|high|inherit  How hard it thinks, in Codex";
@@ -57,6 +58,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         "task": { "budget": settings.task_budget() },
         "documents": { "folder": settings.documents_folder() },
         "profile": { "name": name },
+        "graph": { "tools": settings.serves_graph_tools() },
         "homes": settings.extra_homes(),
     });
     out.report(&report, || {
@@ -66,6 +68,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         out.line(format!("recall.across_projects = {}", settings.recalls_across_projects()))?;
         out.line(format!("recall.on_prompt = {}", settings.recalls_on_prompt()))?;
         out.line(format!("task.budget = {}", settings.task_budget()))?;
+        out.line(format!("graph.tools = {}", settings.serves_graph_tools()))?;
         out.line(format!("capture.aliases = {}", settings.uses_aliases()))?;
         settings
             .documents_folder()
@@ -101,6 +104,11 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
         }
         ["profile", "name"] => {
             app.require_user("say whose words are theirs").map(|()| Setting::ProfileName(value.to_owned()))
+        }
+        ["graph", "tools"] => {
+            let is_on = switch(value)?;
+            is_on.then(|| app.require_user("give agents the graph's tools")).transpose()?;
+            Ok(Setting::GraphTools(is_on))
         }
         ["capture", "aliases"] => {
             let is_on = switch(value)?;

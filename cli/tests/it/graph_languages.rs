@@ -64,6 +64,8 @@ fn rust() {
                 "pub mod pool; mod save; mod store; pub use self::store::Store; pub use save::*;",
             ),
             ("db/src/pool/mod.rs", "pub fn connect() {} pub fn helper() {} pub fn read() {}"),
+            ("unused/Cargo.toml", "[package]\nname = \"unused\""),
+            ("unused/src/lib.rs", "struct Far; impl Far { fn save(&self) {} }"),
             ("db/src/store.rs", store),
             ("db/src/save.rs", save),
             ("src/main.rs", main),
@@ -143,6 +145,12 @@ fn javascript() {
     check(
         &[
             ("main.cjs", main),
+            (
+                "whole.js",
+                "const P = require('./pool'), go = require('./go'); function whole() { go(new P()); }",
+            ),
+            ("pool.js", "module.exports = class Pool { drain() { this.drain(); } }"),
+            ("go.js", "module.exports = function launch() {}"),
             ("lib/io.js", "function load() {} exports.store = () => load(); class Handle { close() {} }"),
             ("other.mjs", "export function load() {} export function store() {}"),
         ],
@@ -150,6 +158,7 @@ fn javascript() {
             ("required", "lib/io.js:load lib/io.js:store"),
             ("foreign", ""),
             ("late", "lib/io.js:Handle lib/io.js:Handle.close?"),
+            ("whole", "go.js:launch pool.js:Pool"),
             ("io.js:store", "lib/io.js:load"),
         ],
     );
@@ -213,6 +222,7 @@ func sibling() { helper() }
         &[
             ("go.mod", "module example.com/shop\n"),
             ("main.go", main),
+            ("internal/db-store/_gen.go", "package main\n"),
             ("helper.go", "package main\nfunc helper() {}\nfunc Open() {}\n"),
             (
                 "internal/db-store/a.go",

@@ -47,6 +47,7 @@ pub struct Settings {
     capture: Capture,
     documents: Documents,
     profile: Profile,
+    graph: Graph,
     task: Task,
     homes: BTreeMap<String, Vec<PathBuf>>,
 }
@@ -147,6 +148,12 @@ struct Profile {
     name: String,
 }
 
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Graph {
+    tools: bool,
+}
+
 impl Settings {
     /// The folder of documents, as the user wrote it.
     pub fn documents_folder(&self) -> Option<&Path> {
@@ -199,6 +206,11 @@ impl Settings {
         self.task.budget.map_or(800, |budget| budget.0.into())
     }
 
+    /// Whether agents get the code graph's tools.
+    pub fn serves_graph_tools(&self) -> bool {
+        self.graph.tools
+    }
+
     /// The further homes to read, as the user wrote them, under a harness's name or `all`.
     pub fn extra_homes(&self) -> &BTreeMap<String, Vec<PathBuf>> {
         &self.homes
@@ -223,6 +235,8 @@ pub enum Setting {
     DocumentsFolder(String),
     /// `profile.name`
     ProfileName(String),
+    /// `graph.tools`
+    GraphTools(bool),
     /// `capture.aliases`
     Aliases(bool),
     /// `capture.model.ID`
@@ -272,6 +286,7 @@ impl Base {
             }
             Setting::DocumentsFolder(folder) => (Some("documents"), "folder", Value::from(folder)),
             Setting::ProfileName(name) => (Some("profile"), "name", Value::from(name)),
+            Setting::GraphTools(on) => (Some("graph"), "tools", Value::from(on)),
             Setting::Name(name) => (None, "name", Value::from(name)),
             Setting::RecallAcrossProjects(on) => (Some("recall"), "across_projects", Value::from(on)),
             Setting::RefreshMinutes(minutes) => {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// Raise this when a file would give another outline: every file is then parsed again.
-pub(crate) const VERSION: &str = "1";
+pub(crate) const VERSION: &str = "2";
 
 /// Starts the path of a method that is called on a value of unknown type.
 pub(crate) const UNKNOWN: &str = "";
@@ -20,7 +20,7 @@ pub(crate) enum Family {
     Go,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Format {
     Rust,
     TypeScript,

@@ -2,16 +2,15 @@
 //!
 //! No types are inferred. A link is certain where scopes, imports and stated types lead to one definition.
 
+mod guesses;
 mod modules;
 mod names;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use self::guesses::Guesses;
 use self::names::{Meaning, Names};
-use crate::outline::{Family, Format, Kind, Outline};
-
-/// A call that could mean more definitions than this says nothing about any of them.
-const GUESS_LIMIT: usize = 20;
+use crate::outline::{Format, Kind, Outline};
 
 pub(crate) struct Source {
     /// From the top of the checkout, with `/` between the parts.
@@ -39,8 +38,9 @@ pub(crate) struct Links(pub(crate) BTreeMap<(Site, Site), Evidence>);
 
 impl Links {
     fn add(&mut self, from: Site, targets: &[Site], line: usize, is_guess: bool) {
-        let evidence = Evidence { is_guess: is_guess || targets.len() > 1, line };
-        for &target in targets.iter().filter(|target| **target != from) {
+        let others = || targets.iter().filter(|target| **target != from);
+        let evidence = Evidence { is_guess: is_guess || others().count() > 1, line };
+        for &target in others() {
             self.0.entry((from, target)).and_modify(|best| *best = evidence.min(*best)).or_insert(evidence);
         }
     }
@@ -55,16 +55,9 @@ fn symbols(meanings: &[Meaning]) -> Vec<Site> {
 
 pub(crate) fn link(sources: &[Source]) -> Links {
     let (mut names, mut links) = (Names::new(sources), Links::default());
-    let mut by_name = HashMap::<(Family, Kind, &str), Vec<Site>>::new();
     for (file, source) in sources.iter().enumerate() {
         for (index, definition) in source.outline.definitions.iter().enumerate() {
             let site = Site { file, index };
-            if matches!(definition.kind, Kind::Method | Kind::Macro) {
-                by_name
-                    .entry((source.format.family(), definition.kind, &definition.name))
-                    .or_default()
-                    .push(site);
-            }
             let parent = Site { file, index: definition.parent };
             let owners =
                 match names.follow(parent, &definition.owner).get(definition.owner.len().saturating_sub(1)) {
@@ -78,6 +71,7 @@ pub(crate) fn link(sources: &[Source]) -> Links {
                 .for_each(|&owner| names.add_member(owner, site));
         }
     }
+    let mut doubts = Vec::new();
     for (file, source) in sources.iter().enumerate() {
         for reference in &source.outline.references {
             let from = Site { file, index: reference.from };
@@ -94,14 +88,12 @@ pub(crate) fn link(sources: &[Source]) -> Links {
                 (false, false) if reference.path.len() == 1 => Kind::Macro,
                 _ => continue,
             };
-            let guesses = reference
-                .path
-                .last()
-                .and_then(|name| by_name.get(&(source.format.family(), kind, name.as_str())));
-            if let Some(guesses) = guesses.filter(|guesses| guesses.len() <= GUESS_LIMIT) {
-                links.add(from, guesses, reference.line, true);
-            }
+            doubts.extend(reference.path.last().map(|name| (from, reference.line, kind, name)));
         }
+    }
+    let guesses = Guesses::new(sources, &links);
+    for (from, line, kind, name) in doubts {
+        links.add(from, &guesses.about(from.file, kind, name), line, true);
     }
     links
 }

@@ -68,7 +68,7 @@ impl<'a> Names<'a> {
                 module.iter().flatten().filter_map(|module| self.modules.files(family, module)).flatten();
             let declared = files
                 .filter_map(|&file| sources[file].outline.package.as_deref())
-                .min_by_key(|name| name.len());
+                .find(|name| *name != "main" && !name.ends_with("_test"));
             name = declared
                 .or(import.module.as_ref().and_then(|path| path.rsplit('/').next()))
                 .unwrap_or_default();

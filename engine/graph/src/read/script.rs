@@ -13,7 +13,7 @@ pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
         "method_definition" | "method_signature" | "abstract_method_signature" => {
             reader.define(node, Kind::Method, &[])
         }
-        "class_declaration" | "abstract_class_declaration" => {
+        "class_declaration" | "abstract_class_declaration" | "class" => {
             let name = field(node, "name").map(|name| reader.text(name));
             reader.bind_name("this", node.byte_range(), Vec::from_iter(name));
             reader.define(node, Kind::Type, &[]);
@@ -28,14 +28,7 @@ pub(super) fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
             reader.define_as(node, field(node, "name").or(field(node, "property")), Kind::Method, &[]);
             reader.descend(node);
         }
-        "assignment_expression" if is_function(field(node, "right")) => {
-            let left = field(node, "left");
-            let path = left.map(|left| reader.path(left)).unwrap_or_default();
-            if let ["exports", _] | ["module", "exports", _] = path[..] {
-                reader.define_as(node, left.and_then(|left| field(left, "property")), Kind::Function, &[]);
-            }
-            reader.descend_without(node, "left");
-        }
+        "assignment_expression" => assignment(reader, node),
         "variable_declarator" => variable(reader, node),
         "formal_parameters" => {
             let reach = node.parent().unwrap_or(node).byte_range();
@@ -75,12 +68,32 @@ fn is_function(value: Option<Node>) -> bool {
     })
 }
 
+/// CommonJS exports by assigning.
+fn assignment<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
+    let (Some(left), Some(right)) = (field(node, "left"), field(node, "right")) else { return };
+    match reader.path(left)[..] {
+        ["module", "exports"] => {
+            reader.import(DEFAULT, None, &reader.path(field(right, "name").unwrap_or(right)));
+            if is_function(Some(right)) {
+                reader.define_as(node, field(right, "name"), Kind::Function, &[]);
+            }
+        }
+        ["exports", _] | ["module", "exports", _] if is_function(Some(right)) => {
+            reader.define_as(node, field(left, "property"), Kind::Function, &[]);
+        }
+        _ => reader.queue([left]),
+    }
+    reader.queue([right]);
+}
+
 fn variable<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
     let (Some(name), value) = (field(node, "name"), field(node, "value")) else { return };
     let is_outermost =
         ancestors(node).nth(1).is_some_and(|around| matches!(around.kind(), "program" | "export_statement"));
     if let Some(module) = value.and_then(|value| required(reader, value)) {
         if name.kind() == "identifier" {
+            // It is the module, or the one thing that the module exports.
+            reader.import(reader.text(name), Some(module), &[DEFAULT]);
             return reader.import(reader.text(name), Some(module), &[]);
         }
         for part in children(name) {
