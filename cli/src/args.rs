@@ -64,7 +64,7 @@ pub(crate) enum Command {
     /// Allow, inspect and steer the making of records
     #[command(subcommand)]
     Capture(capture::Command),
-    /// Add, list and approve records
+    /// Add, review, correct and erase records; export and import them
     #[command(subcommand)]
     Memory(memory::Command),
     /// See and protect what a task must not forget at a compaction
@@ -80,7 +80,7 @@ pub(crate) enum Command {
     /// Show or change the base's settings
     #[command(subcommand)]
     Config(config::Command),
-    /// Serve recall over MCP on stdio (agents start this)
+    /// Serve the memory over MCP on stdio (agents start this)
     Mcp {
         /// Serve only the tools that change nothing
         #[arg(long)]

@@ -192,6 +192,10 @@ impl From<HubError> for CliError {
             HubError::NoReply => {
                 Self::new(error).hint("the payload stays in the outbox, and `terret sync` sends it again")
             }
+            HubError::NotRecalled(_) => {
+                Self::new(error).hint("nothing was changed; `terret memory approve` takes a record in")
+            }
+            HubError::Outdated => Self::new(error).hint("nothing was changed; look at it again"),
             _ => Self::new(error).hint("nothing was stored"),
         }
     }

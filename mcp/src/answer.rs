@@ -38,6 +38,8 @@ impl Server {
             Call::Inspect(References { references, budget }) => {
                 result(&recall()?.inspect(references, budget.map_or(Ok(Budget::INSPECTION), Budget::new)?)?)
             }
+            Call::Update(update) => result(&self.update_memory(update, folder, meta)?),
+            Call::Correct(correction) => result(&self.correct_claim(correction, &history, folder)?),
             Call::Task(arguments) => result(&self.task_state(arguments, &history, folder, meta)?),
         })
     }

@@ -1,9 +1,10 @@
-//! Serves recall and the task ledger over the Model Context Protocol.
+//! Serves recall, the writing of records and the task ledger over the Model Context Protocol.
 
 mod answer;
 mod roots;
 mod task;
 mod tools;
+mod writes;
 
 use std::io;
 use std::sync::Arc;

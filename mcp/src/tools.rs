@@ -9,11 +9,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use terret_context::{Budget, REFERENCE_LIMIT};
 
-use crate::task;
+use crate::{task, writes};
 
 const GET_WORK_CONTEXT: &str = "get_work_context";
 const INSPECT_CONTEXT_EVIDENCE: &str = "inspect_context_evidence";
 
+/// A read-only server has the tools that declare that they change nothing, and answers no others.
 pub(crate) fn list(is_read_only: bool) -> Vec<Tool> {
     let budget = json!({
         "type": "integer",
@@ -44,7 +45,10 @@ pub(crate) fn list(is_read_only: bool) -> Vec<Tool> {
             json!({ "type": "object", "properties": { "references": references, "budget": budget }, "required": ["references"] }),
         ),
     ];
-    tools.extend((!is_read_only).then(task::tool));
+    tools.extend(writes::tools().into_iter().chain([task::tool()]));
+    let only_reads =
+        |tool: &Tool| tool.annotations.as_ref().is_some_and(|own| own.read_only_hint == Some(true));
+    tools.retain(|tool| !is_read_only || only_reads(tool));
     tools
 }
 
@@ -53,9 +57,17 @@ fn read_only(name: &'static str, description: &'static str, schema: Value) -> To
         .annotate(ToolAnnotations::new().read_only(true).open_world(false))
 }
 
+/// A tool that writes. Earlier versions are kept, so it destroys nothing.
+pub(crate) fn writing(name: &'static str, description: &'static str, schema: Value) -> Tool {
+    Tool::new(name, description, rmcp::model::object(schema))
+        .annotate(ToolAnnotations::new().read_only(false).destructive(false).open_world(false))
+}
+
 pub(crate) enum Call {
     Context(Question),
     Inspect(References),
+    Update(writes::Update),
+    Correct(writes::Correction),
     Task(Box<task::Arguments>),
 }
 
@@ -78,14 +90,17 @@ impl Call {
         mut arguments: JsonObject,
         is_read_only: bool,
     ) -> Option<Result<Self, String>> {
+        if list(is_read_only).iter().all(|tool| tool.name != name) {
+            return None;
+        }
+        // Some models fill in every field. An empty question is an error of its own.
+        arguments.retain(|field, value| !value.is_null() && (*value != "" || field == "question"));
         match name {
             GET_WORK_CONTEXT => Some(parse(arguments).map(Self::Context)),
             INSPECT_CONTEXT_EVIDENCE => Some(parse(arguments).map(Self::Inspect)),
-            task::NAME if !is_read_only => {
-                // Some models fill in every field.
-                arguments.retain(|_, value| !value.is_null() && *value != "");
-                Some(parse(arguments).map(Self::Task))
-            }
+            writes::UPDATE => Some(parse(arguments).map(Self::Update)),
+            writes::CORRECT => Some(parse(arguments).map(Self::Correct)),
+            task::NAME => Some(parse(arguments).map(Self::Task)),
             _ => None,
         }
     }

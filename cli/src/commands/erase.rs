@@ -1,4 +1,4 @@
-//! What `history forget` and `project exclude` share.
+//! What `history forget`, `project exclude` and `memory purge` share.
 
 use serde_json::{Value, json};
 use terret_erase::{Eraser, Target, Toll};
@@ -19,8 +19,15 @@ pub(super) fn preview(app: &App, history: &History, target: &Target) -> Result<T
 }
 
 pub(super) fn erase(app: &App, history: &mut History, target: &Target) -> Result<Toll> {
-    Ok(eraser(app)
-        .erase(history, target, || notice("note", "waiting for another terret that is capturing"))?)
+    Ok(eraser(app).erase(history, target, say_waiting)?)
+}
+
+pub(super) fn erase_record(app: &App, history: &History, id: &str) -> Result {
+    Ok(eraser(app).erase_record(history, id, say_waiting)?)
+}
+
+fn say_waiting() {
+    notice("note", "waiting for another terret that is capturing");
 }
 
 pub(super) fn in_words(toll: Toll) -> String {

@@ -118,7 +118,7 @@ impl Recall<'_> {
 
     fn add_standing(&self, budget: &mut usize, pack: &mut Pack) -> Result<()> {
         let Some(project) = &self.project.id else { return Ok(()) };
-        for record in self.memory.standing(project, self.host.now())? {
+        for record in self.memory.standing(project)? {
             // A card costs a look at each source, and its header alone is longer than this.
             if tokens(&record.statement) + 20 < *budget {
                 let card = self.record_card(&record)?;

@@ -1,4 +1,4 @@
-//! The one operation that erases a session, a document or a project from every store. A new store joins it here.
+//! The one operation that erases a session, a document, a project or a record from every store. A new store joins it here.
 //!
 //! History goes last. Until then it still names what is doomed, so a run that was killed can be repeated.
 
@@ -83,6 +83,16 @@ impl Eraser<'_> {
             }
         }
         Ok(toll)
+    }
+
+    /// Erases one record. The turns that it came from stay in history.
+    pub fn erase_record(&self, history: &History, id: &str, on_wait: impl FnOnce()) -> Result<()> {
+        let capture = Capture::open(self.base, self.host, self.registry, history)?;
+        let exclusive = capture.exclusive(on_wait)?;
+        // Its payload has left the outbox, but not the file's free space.
+        capture.erase(&exclusive, &Doomed::default())?;
+        drop(capture);
+        Ok(Hub::embedded(self.base)?.purge(id, self.host.now())?)
     }
 
     fn toll(&self, doomed: &Doomed) -> Result<Toll> {

@@ -1,10 +1,10 @@
 //! Takes records, and the payloads that they came from, out of the embedded hub, or to another project.
 
 use terret_base::Result;
-use terret_base::database::{self, Query as _};
+use terret_base::database::Query as _;
 use terret_model::ProjectRef;
 
-use crate::{Hub, SqliteStore, Transaction as _};
+use crate::{Hub, SqliteStore, Store as _, Transaction as _};
 
 /// What is to be erased.
 #[derive(Debug, Clone, Default)]
@@ -31,9 +31,13 @@ impl Doomed {
     }
 }
 
-fn records(connection: &rusqlite::Connection, doomed: &Doomed) -> Result<Vec<(i64, String)>> {
+/// An agent's record, or an imported one, has no receipt and is known by what it cites.
+fn records(connection: &rusqlite::Connection, doomed: &Doomed) -> Result<Vec<(String, String)>> {
     let sql = format!(
-        "SELECT number, owner FROM records WHERE receipt IN ({RECEIPTS}) OR project IN (SELECT value FROM json_each(?3))"
+        "SELECT id, owner FROM records WHERE receipt IN ({RECEIPTS}) OR project IN (SELECT value FROM json_each(?3))
+             OR EXISTS (SELECT 1 FROM json_each(body, '$.sources') AS source
+                        WHERE coalesce(source.value ->> 'sessionRef', source.value ->> 'documentRef') IN (SELECT value FROM json_each(?1))
+                           OR source.value ->> 'turnKey' IN (SELECT value FROM json_each(?2)))"
     );
     connection.all(&sql, doomed.parameters(), |row| Ok((row.get(0)?, row.get(1)?)))
 }
@@ -53,30 +57,25 @@ impl Hub<SqliteStore> {
             &format!("UPDATE receipts SET delivery = 'null' WHERE id IN ({RECEIPTS})"),
             doomed.parameters(),
         )?;
-        for (number, owner) in doomed_records {
+        for (id, owner) in doomed_records {
             let sequence = transaction.next_sequence(&owner)?;
-            transaction.run(
-                "INSERT INTO erased_records SELECT id, owner, ? FROM records WHERE number = ?",
-                (sequence, number),
-            )?;
-            transaction.run("DELETE FROM record_terms WHERE rowid = ?", [number])?;
-            transaction.run("DELETE FROM records WHERE number = ?", [number])?;
+            transaction.erase_record(&owner, sequence, &id, &[])?;
         }
-        // Removed terms stay in the index until it is rewritten.
-        transaction.run("INSERT INTO record_terms (record_terms) VALUES ('optimize')", [])?;
         transaction.commit()?;
-        database::scrub(&self.store.connection)
+        self.store.scrub()
     }
 
     /// Gives one project's records to another, and says how many there were.
     pub fn move_records(&mut self, from: &str, into: &ProjectRef) -> Result<usize> {
         let mut transaction = self.store.connection.transaction()?;
         let moved = records(&transaction, &Doomed { projects: vec![from.to_owned()], ..Doomed::default() })?;
-        for (number, owner) in &moved {
-            let sql = "UPDATE records SET project = ?1, sequence = ?3,
-                           body = json_set(body, '$.project', ?1, '$.projectLabel', ?2, '$.versionId', ?4) WHERE number = ?5";
+        for (id, owner) in &moved {
+            let Some(mut kept) = transaction.record(owner, id)? else { continue };
+            let record = &mut kept.record;
+            (record.project, record.project_label) = (Some(into.id.clone()), Some(into.label.clone()));
+            record.version_id = crate::new_id();
             let sequence = transaction.next_sequence(owner)?;
-            transaction.run(sql, (&into.id, &into.label, sequence, crate::new_id(), number))?;
+            transaction.put_record(owner, sequence, &kept)?;
         }
         transaction.commit()?;
         Ok(moved.len())

@@ -4,13 +4,17 @@
 //! in the base, through [`SqliteStore`].
 
 mod accept;
+mod add;
+mod change;
 mod erase;
+mod links;
 mod records;
 mod sqlite;
+mod sqlite_writes;
 mod store;
 
 use jiff::Timestamp;
-use terret_model::{Delivery, Holding, Invalid, ProjectRef, Receipt, Record, Status};
+use terret_model::{Change, Delivery, Exported, Holding, Invalid, ProjectRef, Receipt, Record, Status};
 
 pub use erase::Doomed;
 pub use sqlite::SqliteStore;
@@ -30,10 +34,43 @@ pub enum HubError {
     Conflict { earlier: Receipt },
     #[error("the payload covers only a part of a range that the hub accepted")]
     PartialOverlap,
+    #[error("there is no such record")]
+    NoRecord,
+    #[error("the record that it is to supersede or dispute is not another one of this project")]
+    NoPeer,
+    #[error("the record is {0}, and so is not recalled")]
+    NotRecalled(Status),
+    #[error("the record has changed since that version was read")]
+    Outdated,
+    #[error("that request was carried out before, and the user has since erased its record")]
+    Erased,
+    #[error("only the user can do that to a record")]
+    NotTheUser,
     #[error("the hub did not answer")]
     NoReply,
     #[error(transparent)]
     Store(#[from] terret_base::Error),
+}
+
+/// A record after a write.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Written {
+    /// The record as it is now.
+    pub record: Record,
+    /// What the write did.
+    pub outcome: Outcome,
+}
+
+/// What a write did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// It made a record, or a new version.
+    Stored,
+    /// Nothing, since the record was already so.
+    Unchanged,
+    /// Nothing, since its request id had been used.
+    Repeated,
 }
 
 /// One owner's way into a store.
@@ -58,36 +95,57 @@ impl<S: Store> Hub<S> {
     /// Validates a payload and stores its records, all or none. The same payload again gives the same
     /// receipt and changes nothing, even after another has replaced it.
     pub fn accept(&mut self, delivery: &Delivery, now: Timestamp) -> Result<Receipt, HubError> {
-        let owner = self.owner.as_str();
-        self.store.write(|transaction| accept::accept(&mut Writer { transaction, owner, now }, delivery))
+        self.write(now, |writer| accept::accept(writer, delivery))
     }
 
-    /// Stores a record that was written by hand, and returns it with its ids.
-    pub fn add(&mut self, mut record: Record, project: &ProjectRef) -> Result<Record, HubError> {
-        terret_model::check_statement(&record.statement)?;
-        (record.id, record.project, record.project_label) =
-            (new_id(), Some(project.id.clone()), Some(project.label.clone()));
-        let (owner, now, is_users) =
-            (self.owner.as_str(), record.stored_at, record.status == Status::Approved);
-        let kept = Kept { record, receipt: None, item_ref: None, is_users };
-        self.store.write(|transaction| Writer { transaction, owner, now }.put_version(kept))
-    }
-
-    /// Gives a record the status that the user chose, as a new version. `None` if there is no such record.
-    pub fn set_status(
+    /// Stores a record that the user or an agent wrote, with the links that it names. The hub gives it
+    /// its ids and its status. A request id that was used in this project before changes nothing.
+    pub fn add(
         &mut self,
-        id: &str,
-        status: Status,
+        mut record: Record,
+        project: &ProjectRef,
+        request_id: Option<&str>,
+    ) -> Result<Written, HubError> {
+        (record.project, record.project_label) = (Some(project.id.clone()), Some(project.label.clone()));
+        self.write(record.stored_at, |writer| add::add(writer, record, request_id))
+    }
+
+    /// Changes a record, and those that are linked to it, as new versions.
+    pub fn change(&mut self, change: &Change, now: Timestamp) -> Result<Written, HubError> {
+        self.write(now, |writer| change::change(writer, change))
+    }
+
+    /// Stores exported records with all their versions, and says of each whether it was new, or why it
+    /// is invalid. Unless the user `restores` them, those that would be recalled become candidates.
+    pub fn import(
+        &mut self,
+        records: &[Exported],
+        restores: bool,
         now: Timestamp,
-    ) -> Result<Option<Record>, HubError> {
-        let owner = self.owner.as_str();
-        self.store.write(|transaction| match transaction.record(owner, id)? {
-            Some(mut kept) if kept.record.status != status => {
-                (kept.record.status, kept.is_users) = (status, true);
-                Writer { transaction, owner, now }.put_version(kept).map(Some)
-            }
-            unchanged => Ok(unchanged.map(|kept| kept.record)),
+    ) -> Result<Vec<Result<bool, Invalid>>, HubError> {
+        self.write(now, |writer| {
+            let one = |exported| match add::import(writer, exported, restores) {
+                Err(HubError::Invalid(invalid)) => Ok(Err(invalid)),
+                other => other.map(Ok),
+            };
+            records.iter().map(one).collect()
         })
+    }
+
+    /// Erases a record, its versions and the payloads that held it. Neither an import nor a payload
+    /// for the turns that it cited brings it back.
+    pub fn purge(&mut self, id: &str, now: Timestamp) -> Result<(), HubError> {
+        self.write(now, |writer| add::purge(writer, id))?;
+        Ok(self.store.scrub()?)
+    }
+
+    fn write<T>(
+        &mut self,
+        now: Timestamp,
+        work: impl FnOnce(&mut Writer) -> Result<T, HubError>,
+    ) -> Result<T, HubError> {
+        let owner = self.owner.as_str();
+        self.store.write(|transaction| work(&mut Writer { transaction, owner, now }))
     }
 
     /// The accepted ranges that hold one of these turns, each whole.
@@ -117,4 +175,10 @@ impl Writer<'_> {
 
 fn new_id() -> String {
     uuid::Uuid::new_v4().simple().to_string()
+}
+
+/// The same for the records of one project that are worded alike.
+fn wording_key(record: &Record) -> String {
+    let wording = terret_text::Analyzer::default().wording(&record.statement);
+    terret_core::digest([record.project.as_deref().unwrap_or_default(), &wording])
 }

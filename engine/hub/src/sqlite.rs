@@ -1,11 +1,10 @@
-use jiff::Timestamp;
-use rusqlite::{Connection, Row};
+use rusqlite::Connection;
 use terret_base::database::{self, Durability, Query as _, json_column};
 use terret_base::{Base, Error, Result};
-use terret_model::{Delivery, Holding, Kind, Receipt, Record, TurnRef};
-use terret_text::{Analyzer, Query};
+use terret_model::{Holding, Kind, Record, TurnRef};
+use terret_text::Query;
 
-use crate::{HubError, Kept, Store, Transaction};
+use crate::{HubError, Store, Transaction};
 
 const MIGRATIONS: &[&str] = &["
     CREATE TABLE owners (owner TEXT PRIMARY KEY, sequence INTEGER NOT NULL) STRICT;
@@ -40,11 +39,13 @@ const MIGRATIONS: &[&str] = &["
         item_ref TEXT,
         is_users INTEGER NOT NULL,
         body TEXT NOT NULL,
+        wording TEXT NOT NULL,
         UNIQUE (owner, sequence)
     ) STRICT;
     CREATE INDEX records_by_project ON records (project);
     CREATE INDEX records_by_kind ON records (project, body ->> 'kind', body ->> 'status' = 'approved');
     CREATE INDEX pinned_records ON records (project) WHERE body ->> 'pinned';
+    CREATE INDEX records_by_wording ON records (wording);
     CREATE INDEX records_by_receipt ON records (receipt);
 
     CREATE TABLE earlier_versions (record INTEGER NOT NULL REFERENCES records ON DELETE CASCADE, body TEXT NOT NULL) STRICT;
@@ -54,6 +55,10 @@ const MIGRATIONS: &[&str] = &["
 
     -- What is left of an erased record, so that its going is a change like any other.
     CREATE TABLE erased_records (id TEXT PRIMARY KEY, owner TEXT NOT NULL, sequence INTEGER NOT NULL) STRICT;
+    CREATE TABLE purged_turns (owner TEXT NOT NULL, turn_key TEXT NOT NULL, PRIMARY KEY (owner, turn_key)) STRICT, WITHOUT ROWID;
+
+    -- key is a hash of a request's id and of what it was aimed at.
+    CREATE TABLE requests (owner TEXT NOT NULL, key TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (owner, key)) STRICT, WITHOUT ROWID;
 
     CREATE VIRTUAL TABLE record_terms USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
 "];
@@ -76,6 +81,17 @@ impl SqliteStore {
     /// The record with this id.
     pub fn record(&self, id: &str) -> Result<Option<Record>> {
         self.connection.first("SELECT body FROM records WHERE id = ?", [id], |row| json_column(row, 0))
+    }
+
+    /// Up to two ids that start so.
+    pub fn ids_starting(&self, start: &str) -> Result<Vec<String>> {
+        let sql = "SELECT id FROM records WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2";
+        self.connection.all(sql, [start], |row| row.get(0))
+    }
+
+    /// Whether the user has written, judged or changed a record.
+    pub fn is_users(&self, id: &str) -> Result<bool> {
+        self.connection.value("SELECT count(*) > 0 FROM records WHERE id = ? AND is_users", [id])
     }
 
     /// A record's earlier versions, the latest first.
@@ -130,6 +146,12 @@ impl Store for SqliteStore {
         Ok(result)
     }
 
+    fn scrub(&mut self) -> Result<()> {
+        // Removed terms stay in the index until it is rewritten.
+        self.connection.run("INSERT INTO record_terms (record_terms) VALUES ('optimize')", [])?;
+        database::scrub(&self.connection)
+    }
+
     fn holdings(&self, owner: &str, turn_keys: &[String]) -> Result<Vec<Holding>> {
         let sql = "SELECT receipt, turn, turn_key, turn_digest FROM held_turns WHERE receipt IN (
                        SELECT receipt FROM held_turns WHERE owner = ? AND turn_key IN (SELECT value FROM json_each(?)))
@@ -145,86 +167,5 @@ impl Store for SqliteStore {
             turns: rows.iter().map(|(_, turn)| turn.clone()).collect(),
         };
         Ok(rows.chunk_by(|a, b| a.0 == b.0).map(holding).collect())
-    }
-}
-
-const KEPT: &str = "SELECT body, receipt, item_ref, is_users FROM records WHERE owner = ?";
-
-fn read_kept(row: &Row) -> rusqlite::Result<Kept> {
-    Ok(Kept {
-        record: json_column(row, 0)?,
-        receipt: row.get(1)?,
-        item_ref: row.get(2)?,
-        is_users: row.get(3)?,
-    })
-}
-
-fn read_receipt(row: &Row) -> rusqlite::Result<Receipt> {
-    Ok(Receipt { receipt_id: row.get(0)?, digest: row.get(1)? })
-}
-
-impl Transaction for rusqlite::Transaction<'_> {
-    fn receipt_for_digest(&mut self, owner: &str, digest: &str) -> Result<Option<Receipt>> {
-        self.first(
-            "SELECT id, digest FROM receipts WHERE owner = ? AND digest = ?",
-            [owner, digest],
-            read_receipt,
-        )
-    }
-
-    fn turns_of(&mut self, owner: &str, receipt_id: &str) -> Result<Vec<String>> {
-        let sql = "SELECT turn_key FROM held_turns WHERE owner = ? AND receipt = ?";
-        self.all(sql, [owner, receipt_id], |row| row.get(0))
-    }
-
-    fn receipt_for_turn(&mut self, owner: &str, turn_key: &str) -> Result<Option<Receipt>> {
-        let sql = "SELECT id, digest FROM held_turns JOIN receipts ON id = receipt WHERE held_turns.owner = ? AND turn_key = ?";
-        self.first(sql, [owner, turn_key], read_receipt)
-    }
-
-    fn put_receipt(
-        &mut self,
-        owner: &str,
-        receipt: &Receipt,
-        delivery: &Delivery,
-        now: Timestamp,
-    ) -> Result<()> {
-        let row =
-            (&receipt.receipt_id, owner, &receipt.digest, serde_json::to_string(delivery)?, now.to_string());
-        self.run("INSERT INTO receipts VALUES (?, ?, ?, ?, ?)", row)?;
-        for replaced in delivery.replaces.iter().flat_map(|replaces| &replaces.receipts) {
-            self.run("DELETE FROM held_turns WHERE owner = ? AND receipt = ?", [owner, replaced])?;
-        }
-        for turn in &delivery.turns {
-            let row = (owner, &turn.key, &receipt.receipt_id, turn.turn, &turn.digest);
-            self.run("INSERT INTO held_turns VALUES (?, ?, ?, ?, ?)", row)?;
-        }
-        Ok(())
-    }
-
-    fn next_sequence(&mut self, owner: &str) -> Result<u64> {
-        let sql = "INSERT INTO owners VALUES (?, 1) ON CONFLICT DO UPDATE SET sequence = sequence + 1 RETURNING sequence";
-        self.value(sql, [owner])
-    }
-
-    fn record(&mut self, owner: &str, id: &str) -> Result<Option<Kept>> {
-        self.first(&format!("{KEPT} AND id = ?"), [owner, id], read_kept)
-    }
-
-    fn records_of(&mut self, owner: &str, receipt_id: &str) -> Result<Vec<Kept>> {
-        self.all(&format!("{KEPT} AND receipt = ? ORDER BY number"), [owner, receipt_id], read_kept)
-    }
-
-    fn put_record(&mut self, owner: &str, sequence: u64, kept: &Kept) -> Result<()> {
-        let Kept { record, receipt, item_ref, is_users } = kept;
-        let sql = "INSERT INTO records VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-                   ON CONFLICT (id) DO UPDATE SET sequence = ?3, project = ?4, receipt = ?5, item_ref = ?6, is_users = ?7, body = ?8
-                   RETURNING number";
-        let body = serde_json::to_string(record)?;
-        let number: i64 = self
-            .value(sql, (&record.id, owner, sequence, &record.project, receipt, item_ref, is_users, body))?;
-        let terms = Analyzer::default().terms(&record.searchable_text());
-        self.run("INSERT OR REPLACE INTO record_terms (rowid, terms) VALUES (?, ?)", (number, terms))
-            .map(drop)
     }
 }

@@ -14,6 +14,9 @@ pub trait Store {
 
     /// The owner's accepted ranges that hold one of these turns, each whole.
     fn holdings(&self, owner: &str, turn_keys: &[String]) -> Result<Vec<Holding>>;
+
+    /// Leaves no trace of what was erased in indexes, logs or free space.
+    fn scrub(&mut self) -> Result<()>;
 }
 
 /// A record's current version, with what the rules need to know besides.
@@ -60,4 +63,28 @@ pub trait Transaction {
 
     /// Keeps a record. If its version is new, the one before is kept too.
     fn put_record(&mut self, owner: &str, sequence: u64, kept: &Kept) -> Result<()>;
+
+    /// A record's earlier versions, the latest first.
+    fn earlier_versions(&mut self, owner: &str, id: &str) -> Result<Vec<Record>>;
+
+    /// The records whose current wording has this key.
+    fn records_worded(&mut self, owner: &str, key: &str) -> Result<Vec<Kept>>;
+
+    /// Whether any owner has, or has erased, a record with this id.
+    fn is_taken(&mut self, id: &str) -> Result<bool>;
+
+    /// The id of the record that the request with this key wrote.
+    fn request(&mut self, owner: &str, key: &str) -> Result<Option<String>>;
+
+    /// Notes which record a request wrote.
+    fn put_request(&mut self, owner: &str, key: &str, id: &str) -> Result<()>;
+
+    /// Deletes a record and its versions. Its id stays, and so do these keys of the turns that it cited.
+    fn erase_record(&mut self, owner: &str, sequence: u64, id: &str, turn_keys: &[String]) -> Result<()>;
+
+    /// Whether a record that was erased on its own cited this turn.
+    fn is_purged(&mut self, owner: &str, turn_key: &str) -> Result<bool>;
+
+    /// Deletes the content of this receipt's payload, and of every payload that ever covered one of these turns.
+    fn erase_payloads(&mut self, owner: &str, receipt_id: Option<&str>, turn_keys: &[String]) -> Result<()>;
 }

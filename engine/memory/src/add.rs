@@ -1,25 +1,22 @@
-use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
-use sha2::{Digest as _, Sha256};
 use terret_aliases::Dictionary;
-use terret_base::files::physical;
-use terret_hub::HubError;
-use terret_model::{Attribution, Confidence, FileSource, Kind, Origin, ProjectRef, Record, Source, Status};
+use terret_core::Host;
+use terret_history::Project;
+use terret_hub::{HubError, Written};
+use terret_model::{Attribution, Confidence, Kind, Origin, ProjectRef, Record, Source, TurnSource};
 
-use crate::Memory;
+use crate::{Memory, files};
 
-const SOURCE_FILES: usize = 32;
-const SOURCE_BYTES: u64 = 64 << 20;
+const SOURCES: usize = 32;
 
 /// Who writes a record.
 #[derive(Debug, Clone, Copy)]
 pub enum Author<'a> {
     /// The user, whose word needs no review.
     User,
-    /// An agent in this harness.
-    Agent(&'a str),
+    /// An agent, in this harness if that is known.
+    Agent(Option<&'a str>),
 }
 
 /// A record that is written by hand.
@@ -32,11 +29,19 @@ pub struct Note<'a> {
     /// Who writes it.
     pub author: Author<'a>,
     /// Its project.
-    pub project: &'a ProjectRef,
+    pub project: &'a Project,
     /// The top of the project's checkout, as a physical path.
     pub checkout: &'a Path,
     /// The absolute paths of files in the checkout that support it.
-    pub files: &'a [PathBuf],
+    pub files: Vec<PathBuf>,
+    /// The turns that support it.
+    pub turns: Vec<TurnSource>,
+    /// The id of the record that it replaces.
+    pub supersedes: Option<String>,
+    /// The id of a record that cannot hold together with it.
+    pub disputes: Option<String>,
+    /// A second note with the same one does nothing.
+    pub request_id: Option<&'a str>,
 }
 
 /// Why a record was not added.
@@ -46,69 +51,68 @@ pub struct Note<'a> {
 pub enum AddError {
     #[error("cannot use `{}` as a source: {reason}", path.display())]
     Source { path: PathBuf, reason: String },
-    #[error("a record can have at most {SOURCE_FILES} source files")]
+    #[error("a record can have at most {SOURCES} sources")]
     TooManySources,
     #[error(transparent)]
     Hub(#[from] HubError),
 }
 
 impl Memory {
-    /// Stores a note: approved if it is the user's, and contextual if it is an agent's.
-    pub fn add(&mut self, note: &Note, now: Timestamp) -> Result<Record, AddError> {
-        if note.files.len() > SOURCE_FILES {
+    /// Stores a note: approved if it is the user's, and at most contextual if it is an agent's.
+    pub fn add(&mut self, note: Note, host: &Host) -> Result<Written, AddError> {
+        if note.files.len() + note.turns.len() > SOURCES {
             return Err(AddError::TooManySources);
         }
-        let mut record =
-            Record::new(note.kind, terret_redact::mask(note.statement.trim()).into(), Origin::User, now);
+        let statement = terret_redact::mask(note.statement.trim()).into();
+        let mut record = Record::new(note.kind, statement, Origin::User, host.now());
         match note.author {
-            Author::User => (record.status, record.attribution) = (Status::Approved, Attribution::User),
+            Author::User => record.attribution = Attribution::User,
             Author::Agent(harness) => {
-                (record.origin, record.harness) = (Origin::Agent, Some(harness.to_owned()));
+                (record.origin, record.harness) = (Origin::Agent, harness.map(str::to_owned));
                 (record.attribution, record.confidence) = (Attribution::Assistant, Confidence::Reported);
             }
         }
-        record.occurred_at = Some(now);
-        for path in note.files {
-            let file = file_source(path, note.checkout)
-                .map_err(|reason| AddError::Source { path: path.clone(), reason })?;
-            record.sources.push(Source::File(file));
+        record.occurred_at = Some(record.stored_at);
+        (record.supersedes, record.disputes) = (note.supersedes, note.disputes.into_iter().collect());
+        let file = |path: PathBuf| match files::source(&path, note.checkout, &note.project.folder, host) {
+            Ok(file) => Ok(Source::File(file)),
+            Err(reason) => Err(AddError::Source { path, reason }),
+        };
+        for source in
+            note.files.into_iter().map(file).chain(note.turns.into_iter().map(|turn| Ok(Source::Turn(turn))))
+        {
+            let source = source?;
+            if !record.sources.contains(&source) {
+                record.sources.push(source);
+            }
         }
-        let mut project = note.project.clone();
-        self.hide_names(&mut record.statement, &mut project).map_err(HubError::from)?;
-        Ok(self.names.restore(self.hub.add(record, &project)?))
+        let mut project = note.project.reference.clone();
+        self.hide_names([&mut record.statement], &mut project).map_err(HubError::from)?;
+        let written = self.hub.add(record, &project, note.request_id)?;
+        Ok(self.shown(written))
     }
 
     /// With aliases on, hides the names that capture has met in this project.
-    pub(crate) fn hide_names(
+    pub(crate) fn hide_names<'t>(
         &mut self,
-        statement: &mut String,
+        texts: impl IntoIterator<Item = &'t mut String>,
         project: &mut ProjectRef,
     ) -> terret_base::Result<()> {
         if self.base.settings()?.uses_aliases() {
             let dictionary = Dictionary::open(&self.base)?;
             let mut veil = dictionary.veil(Some(&project.id))?;
-            veil.hide(statement);
-            project.label = veil.hide_label(&project.label);
+            texts.into_iter().for_each(|text| veil.hide(text));
+            if !project.label.is_empty() {
+                project.label = veil.hide_label(&project.label);
+            }
             dictionary.keep(&veil, None)?;
             self.names = dictionary.names()?;
         }
         Ok(())
     }
-}
 
-fn file_source(path: &Path, checkout: &Path) -> Result<FileSource, String> {
-    let path = physical(path);
-    let metadata = std::fs::metadata(&path).map_err(|cause| cause.to_string())?;
-    let inside = path
-        .strip_prefix(checkout)
-        .map_err(|_| format!("it lies outside the project `{}`", checkout.display()))?;
-    if !metadata.is_file() || metadata.len() > SOURCE_BYTES {
-        return Err(format!("it is not a regular file of at most {} MiB", SOURCE_BYTES >> 20));
+    pub(crate) fn shown(&self, mut written: Written) -> Written {
+        written.record = self.names.restore(written.record);
+        written
     }
-    let mut content = Vec::new();
-    std::fs::File::open(&path)
-        .and_then(|file| file.take(SOURCE_BYTES).read_to_end(&mut content))
-        .map_err(|cause| cause.to_string())?;
-    let parts: Vec<_> = inside.iter().map(|part| part.to_string_lossy()).collect();
-    Ok(FileSource { path: parts.join("/"), hash: hex::encode(Sha256::digest(content)) })
 }

@@ -1,19 +1,24 @@
-//! Writing records by hand, listing them, and finding them. Reads are synchronous and local, and give
+//! Writing records by hand, reviewing them, and finding them. Reads are synchronous and local, and give
 //! records their private names back.
 
 mod add;
 mod copies;
+mod files;
 mod find;
+mod freshness;
+mod review;
 mod standing;
+mod transfer;
 
-use jiff::Timestamp;
 use terret_aliases::{Dictionary, Names};
 use terret_base::{Base, Result};
-use terret_hub::{Hub, HubError, SqliteStore};
-use terret_model::{ProjectRef, Record, Status};
+use terret_hub::{Hub, SqliteStore};
+use terret_model::{ProjectRef, Record};
 
 pub use add::{AddError, Author, Note};
 pub use copies::{group_copies, independent_sources};
+pub use freshness::Freshness;
+pub use review::{Doubt, past_time};
 
 /// A base's records.
 pub struct Memory {
@@ -54,18 +59,13 @@ impl Memory {
         self.hub.store().records(project).map(|records| self.restored(records))
     }
 
-    /// Approves a record on the user's word. `None` if there is no such record.
-    pub fn approve(&mut self, id: &str, now: Timestamp) -> Result<Option<Record>, HubError> {
-        Ok(self.hub.set_status(id, Status::Approved, now)?.map(|record| self.names.restore(record)))
-    }
-
     /// Gives one project's records and private names to another, and says how many records there were.
     pub fn move_records(&mut self, from: &str, into: &ProjectRef) -> Result<usize> {
         let mut into = into.clone();
         Dictionary::existing(&self.base)?
             .map(|dictionary| dictionary.move_names(from, &into.id))
             .transpose()?;
-        self.hide_names(&mut String::new(), &mut into)?;
+        self.hide_names([], &mut into)?;
         self.hub.move_records(from, &into)
     }
 

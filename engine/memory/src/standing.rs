@@ -1,4 +1,3 @@
-use jiff::{SignedDuration, Timestamp};
 use terret_base::Result;
 use terret_model::{Kind, Record, Stage, Status};
 
@@ -7,13 +6,10 @@ use crate::Memory;
 /// More of one kind than any start pack has room for.
 const PER_KIND: usize = 24;
 
-/// Nobody reports that an old failure has gone away.
-const FAILURE_AGE: SignedDuration = SignedDuration::from_hours(30 * 24);
-
 impl Memory {
     /// What holds in a project whatever is asked, the most needed first: its pinned records, and then
     /// its constraints, decisions and open failures in turn, so that no kind crowds out another.
-    pub fn standing(&self, project: &str, now: Timestamp) -> Result<Vec<Record>> {
+    pub fn standing(&self, project: &str) -> Result<Vec<Record>> {
         let (store, when) =
             (self.hub.store(), |record: &Record| record.occurred_at.unwrap_or(record.stored_at));
         let of_kind = |kind| -> Result<Vec<Record>> {
@@ -24,7 +20,6 @@ impl Memory {
             Ok(records)
         };
         let mut failures = of_kind(Kind::Failure)?;
-        failures.retain(|failure| now.duration_since(when(failure)) < FAILURE_AGE);
         let outcomes = if failures.is_empty() { Vec::new() } else { of_kind(Kind::Outcome)? };
         let is_closed = |failure: &Record| {
             let ends_it = |later: &Record| {

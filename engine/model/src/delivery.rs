@@ -16,7 +16,7 @@ pub struct Delivery {
     pub turns: Vec<TurnRef>,
     /// The packet's messages, which are all that the payload may cite.
     pub messages: Vec<MessageRef>,
-    /// The ids of the records that the packet showed, which are all that the payload may supersede.
+    /// The ids of the records that the packet showed, which are all that the payload may supersede or dispute.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<String>,
     /// The accepted payloads whose place this one takes, if it was forced.

@@ -109,6 +109,9 @@ pub struct Evidence {
     /// The id of a related record that the packet showed and that this replaces.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub supersedes: Option<String>,
+    /// The id of a related record that cannot hold together with this, where the session leaves open which is right.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disputes: Option<String>,
 }
 
 /// A message of the packet.

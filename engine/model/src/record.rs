@@ -1,7 +1,9 @@
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Attribution, Confidence, Episode, Kind, Origin, Role, Status};
+use crate::{Area, Attribution, Confidence, Episode, Kind, Origin, Revision, Role, Status};
+
+const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// One durable, sourced, versioned statement.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +59,15 @@ pub struct Record {
     /// The ids of the records that cannot hold together with it. Each of them names it too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub disputes: Vec<String>,
+    /// When the user last said that it holds, if that was after it was written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked_at: Option<Timestamp>,
+    /// An agent has corrected it at the user's request, and the user has not looked at it since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub corrected_by_agent: bool,
+    /// What made this version of the one before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<Revision>,
 }
 
 impl Record {
@@ -86,18 +97,49 @@ impl Record {
             supersedes: None,
             superseded_by: None,
             disputes: Vec::new(),
+            checked_at: None,
+            corrected_by_agent: false,
+            revision: None,
         }
+    }
+
+    /// The id in a record's id or reference, whatever signature follows it.
+    pub fn id_in(reference: &str) -> String {
+        let reference = reference.trim().to_ascii_lowercase();
+        match reference.strip_prefix("record:") {
+            Some(rest) => rest.chars().take_while(char::is_ascii_alphanumeric).collect(),
+            None => reference,
+        }
+    }
+
+    /// Whether an agent claims something that needs a source, and gives none.
+    pub fn lacks_source(&self) -> bool {
+        self.origin == Origin::Agent && self.sources.is_empty() && self.kind.needs_source()
+    }
+
+    /// Whether it is old enough to ask the user if it still holds. Age changes nothing else.
+    pub fn needs_recheck(&self, now: Timestamp) -> bool {
+        let days = match self.kind {
+            Kind::Outcome | Kind::Activity => return false,
+            Kind::Fact | Kind::Failure => 90,
+            _ => 365,
+        };
+        let since = self.checked_at.or(self.occurred_at).unwrap_or(self.stored_at);
+        self.status.is_recalled() && now.duration_since(since) > DAY * days
     }
 
     /// Every text in which a name can stand.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let episode = self.episode.iter_mut().map(|episode| &mut episode.title);
         let optional = self.title.iter_mut().chain(&mut self.work_context).chain(&mut self.project_label);
-        let documents = self.sources.iter_mut().filter_map(|source| match source {
-            Source::Document(document) => Some(&mut document.name),
-            _ => None,
-        });
-        optional.chain([&mut self.statement]).chain(&mut self.entities).chain(episode).chain(documents)
+        let reason = self.revision.iter_mut().flat_map(|revision| &mut revision.reason);
+        let documents = self.sources.iter_mut().filter_map(Source::name_mut);
+        optional
+            .chain([&mut self.statement])
+            .chain(&mut self.entities)
+            .chain(episode)
+            .chain(reason)
+            .chain(documents)
     }
 
     /// The words by which it is found.
@@ -115,6 +157,15 @@ impl Record {
             .chain(&self.entities)
             .chain(paths);
         texts.map(String::as_str).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The keys of the turns and chunks among its sources.
+    pub fn cited_keys(&self) -> impl Iterator<Item = &String> {
+        self.sources.iter().filter_map(|source| match source {
+            Source::Turn(turn) => Some(&turn.turn_key),
+            Source::Document(document) => Some(&document.chunk_key),
+            Source::File(_) => None,
+        })
     }
 
     /// The turns among its sources.
@@ -136,6 +187,16 @@ pub enum Source {
     File(FileSource),
     /// A chunk of a document.
     Document(crate::DocumentSource),
+}
+
+impl Source {
+    /// The text of it in which a private name can stand.
+    pub(crate) fn name_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Document(document) => Some(&mut document.name),
+            Self::Turn(_) | Self::File(_) => None,
+        }
+    }
 }
 
 /// A message that supports a record.

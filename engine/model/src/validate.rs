@@ -5,7 +5,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Attribution, Confidence, Delivery, Evidence, MessageRef, PAYLOAD_VERSION, PrivateName, Role};
+use crate::{
+    Attribution, Confidence, Delivery, Evidence, MessageRef, PAYLOAD_VERSION, PrivateName, Record, Role,
+    Source,
+};
 
 const TITLE_CHARACTERS: usize = 120;
 const TEXT_CHARACTERS: usize = 1_000;
@@ -13,6 +16,7 @@ const LIST_ITEMS: usize = 30;
 const ENTITIES: usize = 20;
 const NAMES: usize = 50;
 const SOURCES: usize = 128;
+const PATH_CHARACTERS: usize = 4_096;
 const REPORTED_PROBLEMS: usize = 20;
 
 type Check = (fn(&str) -> bool, &'static str);
@@ -78,11 +82,35 @@ impl fmt::Display for Invalid {
 
 impl std::error::Error for Invalid {}
 
-/// Checks a statement that was written by hand.
-pub fn check_statement(statement: &str) -> Result<(), Invalid> {
-    let mut rules = Rules::default();
-    rules.bounded("the statement", statement, TEXT_CHARACTERS, &NEVER);
-    rules.finish()
+impl Record {
+    /// Checks a record that came from no payload.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let mut rules = Rules::default();
+        rules.bounded("the statement", &self.statement, TEXT_CHARACTERS, &NEVER);
+        let others = [
+            ("the title", self.title.as_ref()),
+            ("the work context", self.work_context.as_ref()),
+            ("the episode", self.episode.as_ref().map(|episode| &episode.title)),
+            ("the reason", self.revision.as_ref().and_then(|revision| revision.reason.as_ref())),
+        ];
+        for (field, text) in
+            others.into_iter().chain(self.entities.iter().map(|name| ("an entity", Some(name))))
+        {
+            text.into_iter().for_each(|text| rules.bounded(field, text, TEXT_CHARACTERS, &NEVER));
+        }
+        rules.count("entities", self.entities.len(), ENTITIES);
+        rules.count("sources", self.sources.len(), SOURCES);
+        for source in &self.sources {
+            if let Source::File(file) = source {
+                let is_inside = std::path::Path::new(&file.path)
+                    .components()
+                    .all(|part| matches!(part, std::path::Component::Normal(_)));
+                rules.require(is_inside, "a source's path", "must lead from the top of the project");
+                rules.bounded("a source's path", &file.path, PATH_CHARACTERS, &[]);
+            }
+        }
+        rules.finish()
+    }
 }
 
 /// Checks the private names that came with a payload, before they are kept.
@@ -147,11 +175,10 @@ impl Delivery {
                 &field("decisionRefs"),
                 "must be indexes into decisions, from 0",
             );
-            rules.require(
-                item.supersedes.as_ref().is_none_or(|id| self.related.contains(id)),
-                &field("supersedes"),
-                "names no record that the packet showed",
-            );
+            for (name, link) in [("supersedes", &item.supersedes), ("disputes", &item.disputes)] {
+                let was_shown = link.as_ref().is_none_or(|id| self.related.contains(id));
+                rules.require(was_shown, &field(name), "names no record that the packet showed");
+            }
             rules.evidence(item, field);
             if self.document.is_none() {
                 rules.sources(item, &self.messages, field);

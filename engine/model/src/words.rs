@@ -26,6 +26,12 @@ macro_rules! vocabulary {
             }
         }
 
+        impl From<$name> for &'static str {
+            fn from(value: $name) -> Self {
+                value.as_str()
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.as_str())
@@ -50,6 +56,13 @@ vocabulary! {
         Outcome = "outcome",
         Activity = "activity",
         Preference = "preference",
+    }
+}
+
+impl Kind {
+    /// Whether an agent must back a statement of this kind with a source.
+    pub fn needs_source(self) -> bool {
+        matches!(self, Self::Decision | Self::Constraint | Self::Convention | Self::Fact)
     }
 }
 
@@ -103,6 +116,24 @@ impl Status {
     /// Whether a record with this status is recalled on its own.
     pub fn is_recalled(self) -> bool {
         matches!(self, Self::Contextual | Self::Approved | Self::Stale | Self::Disputed)
+    }
+}
+
+vocabulary! {
+    /// What was done to a record.
+    Deed {
+        Approve = "approve",
+        Refresh = "refresh",
+        Edit = "edit",
+        Dispute = "dispute",
+        Supersede = "supersede",
+        Unlink = "unlink",
+        Invalidate = "invalidate",
+        Suppress = "suppress",
+        Pin = "pin",
+        Unpin = "unpin",
+        Sweep = "sweep",
+        Import = "import",
     }
 }
 

@@ -1,0 +1,112 @@
+//! Changing records, and what waits for the user's look.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use terret_base::Result;
+use terret_core::Host;
+use terret_hub::{HubError, Written};
+use terret_model::{Action, Change, Origin, ProjectRef, Record, Status};
+use terret_text::Query;
+
+use crate::Memory;
+
+/// Below this share of the best score, a record has only a common word with the statement.
+const CLOSE_SHARE: f64 = 0.15;
+
+/// Why a record waits for review, the most pressing first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    /// It is doubted, or another record contradicts it.
+    Disputed,
+    /// A source has changed.
+    Stale,
+    /// An agent has corrected it.
+    Corrected,
+    /// It is not recalled until it is approved.
+    Candidate,
+    /// It is old enough to ask whether it still holds.
+    Old,
+    /// Only a model has vouched for it.
+    Unreviewed,
+}
+
+impl Doubt {
+    /// That of a record as it stands, if there is one.
+    pub fn about(record: &Record, now: Timestamp) -> Option<Self> {
+        match record.status {
+            Status::Disputed => Some(Self::Disputed),
+            Status::Contextual if !record.disputes.is_empty() => Some(Self::Disputed),
+            Status::Stale => Some(Self::Stale),
+            Status::Candidate => Some(Self::Candidate),
+            Status::Approved | Status::Contextual if record.corrected_by_agent => Some(Self::Corrected),
+            _ if record.needs_recheck(now) => Some(Self::Old),
+            Status::Contextual => Some(Self::Unreviewed),
+            _ => None,
+        }
+    }
+
+    /// Its word.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Disputed => "disputed",
+            Self::Stale => "stale",
+            Self::Corrected => "corrected",
+            Self::Candidate => "candidate",
+            Self::Old => "old",
+            Self::Unreviewed => "unreviewed",
+        }
+    }
+}
+
+impl Memory {
+    /// Up to two ids that start so.
+    pub fn ids_starting(&self, start: &str) -> Result<Vec<String>> {
+        self.hub.store().ids_starting(start)
+    }
+
+    /// Changes a record. Secrets in the new texts are masked.
+    pub fn change(&mut self, mut change: Change, now: Timestamp) -> Result<Written, HubError> {
+        let record = self.hub.store().record(&change.id)?.ok_or(HubError::NoRecord)?;
+        change.texts_mut().for_each(|text| *text = terret_redact::mask(text.trim()).into_owned());
+        self.hide_names(change.texts_mut(), &mut unlabelled(record.project))?;
+        let written = self.hub.change(&change, now)?;
+        Ok(self.shown(written))
+    }
+
+    /// Approves a record on the user's word, with its sources as they were. `None` if there is no such record.
+    pub fn approve(&mut self, id: &str, now: Timestamp) -> Result<Option<Record>, HubError> {
+        match self.change(Change::new(id, Action::Approve(None), Origin::User), now) {
+            Err(HubError::NoRecord) => Ok(None),
+            written => Ok(Some(written?.record)),
+        }
+    }
+
+    /// Up to `limit` recalled records of its project that share the rarest words with this one.
+    pub fn closest(&self, record: &Record, limit: usize) -> Result<Vec<Record>> {
+        let Ok(query) = Query::parse_verbatim(&record.statement) else { return Ok(Vec::new()) };
+        let found = self.find(&query, record.project.as_deref())?;
+        let floor = found.first().map_or(0.0, |(_, best)| best * CLOSE_SHARE);
+        let close = found.into_iter().filter(|(other, score)| other.id != record.id && *score >= floor);
+        Ok(close.map(|(other, _)| other).take(limit).collect())
+    }
+}
+
+/// The time that a correction names: an RFC 3339 time, or a day of the user's. The error goes on from the
+/// argument's name.
+pub fn past_time(text: &str, host: &Host) -> Result<Timestamp, &'static str> {
+    let text = text.trim();
+    let day = || {
+        let day: Date = text.parse().ok().filter(|_| text.len() == "2026-11-02".len())?;
+        let at = |hour| Some(day.at(hour, 0, 0, 0).to_zoned_datetime(host.time_zone()).ok()?.timestamp());
+        // Noon is on the same day in most other zones.
+        Some(at(12)?.min(host.now()).max(at(0)?))
+    };
+    let time =
+        text.parse().ok().or_else(day).ok_or("must be a day such as 2026-11-02, or an RFC 3339 time")?;
+    if time > host.now() { Err("lies in the future") } else { Ok(time) }
+}
+
+/// A project whose label is not being sent.
+pub(crate) fn unlabelled(project: Option<String>) -> ProjectRef {
+    ProjectRef { id: project.unwrap_or_default(), label: String::new(), origin_hash: None }
+}
