@@ -7,15 +7,17 @@ use crate::output::{DIM, Line, notice};
 
 const KEYS: &str = "\
 Keys:
-  recall.across_projects     true|false           An agent in one project may recall from the others
-  recall.on_prompt           true|false           Hooks add strong matches to each prompt
-  task.budget                300 to 1500          The most tokens in which a task's items come back
-  documents.folder           DIR|off              The folder that `capture files` takes, once granted
-  profile.name               NAME                 Your name in documents; put ; between spellings
-  graph.tools                true|false           Agents get tools that read the code graph
-  capture.aliases            true|false           Private names reach the hub only as aliases
-  capture.model.HARNESS      NAME|inherit         The model that prepares, such as a cheaper one
-  capture.reasoning.HARNESS  medium|high|inherit  How hard it thinks, in Codex";
+  recall.across_projects       true|false           An agent in one project may recall from the others
+  recall.on_prompt             true|false           Hooks add strong matches to each prompt
+  guidance.decision_alignment  true|false           Agents say when a proposal meets an earlier decision
+  guidance.growth_feedback     true|false           Agents coach toward goals that you have stated
+  task.budget                  300 to 1500          The most tokens in which a task's items come back
+  documents.folder             DIR|off              The folder that `capture files` takes, once granted
+  profile.name                 NAME                 Your name in documents; put ; between spellings
+  graph.tools                  true|false           Agents get tools that read the code graph
+  capture.aliases              true|false           Private names reach the hub only as aliases
+  capture.model.HARNESS        NAME|inherit         The model that prepares, such as a cheaper one
+  capture.reasoning.HARNESS    medium|high|inherit  How hard it thinks, in Codex";
 
 const NAME_CHARACTERS: usize = 400;
 
@@ -39,10 +41,10 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
     if let Command::Set { key, value } = command {
         let setting = setting(app, key, value.trim())?;
         let is_folder = matches!(setting, Setting::DocumentsFolder(_));
+        let is_guidance = matches!(setting, Setting::DecisionAlignment(_) | Setting::GrowthFeedback(_));
         app.base.set(setting)?;
-        if is_folder {
-            super::capture::after_folder_change(app)?;
-        }
+        is_folder.then(|| super::capture::after_folder_change(app)).transpose()?;
+        is_guidance.then(|| super::install::rewrite_guidance(app)).transpose()?;
     }
     let (settings, out) = (app.base.settings()?, &app.out);
     let by_harness = |pairs: Vec<(&str, serde_json::Value)>| {
@@ -51,10 +53,12 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
     let models = by_harness(settings.capture_models().map(|(name, model)| (name, json!(model))).collect());
     let levels = by_harness(settings.capture_reasoning().map(|(name, level)| (name, json!(level))).collect());
     let name = Some(settings.profile_names().collect::<Vec<_>>().join("; ")).filter(|name| !name.is_empty());
+    let guidance = settings.guidance();
     let report = json!({
         "history": { "exclude": settings.excluded_folders(), "refreshMinutes": settings.refresh_minutes() },
         "recall": { "acrossProjects": settings.recalls_across_projects(), "onPrompt": settings.recalls_on_prompt() },
         "capture": { "aliases": settings.uses_aliases(), "model": models, "reasoning": levels },
+        "guidance": { "decisionAlignment": guidance.decision_alignment, "growthFeedback": guidance.growth_feedback },
         "task": { "budget": settings.task_budget() },
         "documents": { "folder": settings.documents_folder() },
         "profile": { "name": name },
@@ -67,6 +71,8 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         out.line(format!("history.refresh_minutes = {}", settings.refresh_minutes().unwrap_or(0)))?;
         out.line(format!("recall.across_projects = {}", settings.recalls_across_projects()))?;
         out.line(format!("recall.on_prompt = {}", settings.recalls_on_prompt()))?;
+        out.line(format!("guidance.decision_alignment = {}", guidance.decision_alignment))?;
+        out.line(format!("guidance.growth_feedback = {}", guidance.growth_feedback))?;
         out.line(format!("task.budget = {}", settings.task_budget()))?;
         out.line(format!("graph.tools = {}", settings.serves_graph_tools()))?;
         out.line(format!("capture.aliases = {}", settings.uses_aliases()))?;
@@ -95,6 +101,8 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
             Ok(Setting::RecallAcrossProjects(is_on))
         }
         ["recall", "on_prompt"] => switch(value).map(Setting::RecallOnPrompt),
+        ["guidance", "decision_alignment"] => switch(value).map(Setting::DecisionAlignment),
+        ["guidance", "growth_feedback"] => switch(value).map(Setting::GrowthFeedback),
         ["task", "budget"] => TaskBudget::try_from(value.parse::<i64>().unwrap_or_default())
             .map(Setting::TaskBudget)
             .map_err(CliError::usage),

@@ -19,7 +19,7 @@ pub(crate) fn answer_with(items: &[(&str, &str)]) -> Value {
     answer
 }
 
-fn force(home: &TestHome) -> String {
+pub(crate) fn force(home: &TestHome) -> String {
     counts_of(home, &["sync", "--session", "00000001", "--all", "--force"])
 }
 
@@ -33,7 +33,7 @@ pub(crate) fn standing(home: &TestHome) -> Vec<String> {
     lines
 }
 
-fn id_of(home: &TestHome, statement: &str) -> String {
+pub(crate) fn id_of(home: &TestHome, statement: &str) -> String {
     text(&records(home).iter().find(|record| record["statement"] == statement).unwrap()["id"]).to_owned()
 }
 

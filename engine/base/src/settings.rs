@@ -8,7 +8,7 @@ use terret_core::Reasoning;
 use toml_edit::{DocumentMut, Value};
 
 use crate::files::{self, Staged};
-use crate::{Base, Error, Result};
+use crate::{Base, Error, Guidance, Result};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
@@ -49,6 +49,7 @@ pub struct Settings {
     profile: Profile,
     graph: Graph,
     task: Task,
+    guidance: Guidance,
     homes: BTreeMap<String, Vec<PathBuf>>,
 }
 
@@ -201,6 +202,11 @@ impl Settings {
         self.recall.on_prompt
     }
 
+    /// What the guidance asks of agents besides recall.
+    pub fn guidance(&self) -> Guidance {
+        self.guidance
+    }
+
     /// The most tokens in which a task's items come back.
     pub fn task_budget(&self) -> usize {
         self.task.budget.map_or(800, |budget| budget.0.into())
@@ -253,6 +259,10 @@ pub enum Setting {
         /// `medium`, `high` or `inherit`.
         level: String,
     },
+    /// `guidance.decision_alignment`
+    DecisionAlignment(bool),
+    /// `guidance.growth_feedback`
+    GrowthFeedback(bool),
     /// `task.budget`
     TaskBudget(TaskBudget),
 }
@@ -293,6 +303,8 @@ impl Base {
                 (Some("history"), "refresh_minutes", Value::from(i64::from(minutes.unwrap_or(0))))
             }
             Setting::RecallOnPrompt(on) => (Some("recall"), "on_prompt", Value::from(on)),
+            Setting::DecisionAlignment(on) => (Some("guidance"), "decision_alignment", Value::from(on)),
+            Setting::GrowthFeedback(on) => (Some("guidance"), "growth_feedback", Value::from(on)),
             Setting::TaskBudget(budget) => (Some("task"), "budget", Value::from(i64::from(budget.0))),
             Setting::ExcludedFolders(folders) => {
                 let names = folders

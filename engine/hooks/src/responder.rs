@@ -83,7 +83,7 @@ impl<'a> Responder<'a> {
 
     fn start(&mut self, event: &HookEvent, cause: StartCause, notes: &Notes) -> Result<()> {
         if event.wants_guidance {
-            self.say(terret_install::guidance(&self.base.server_name()).trim_end());
+            self.say(terret_install::guidance(&self.base.server_name(), self.settings.guidance()).trim_end());
         }
         let pack = self.say_pack(event, notes, |recall, room| match cause {
             StartCause::Compaction => recall.reminder(room),

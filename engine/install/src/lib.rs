@@ -5,6 +5,7 @@
 
 mod apply;
 mod error;
+mod guidance;
 mod harness_lock;
 mod journal;
 mod plan;
@@ -17,8 +18,9 @@ use terret_base::{Lock, files};
 use terret_core::Host;
 
 pub use error::{InstallError, Result};
+pub use guidance::guidance;
 pub use plan::{Action, FileChange, Plan, Rewrite};
-pub use site::{Reach, Scope, Site, Wired, guidance};
+pub use site::{Reach, Scope, Site, Wired};
 
 use self::journal::Journal;
 

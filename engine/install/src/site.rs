@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use terret_base::{Base, Home};
+use terret_base::{Base, Guidance, Home};
 use terret_core::{Edit, Harness, HookCommand, Host, Installation, Wiring};
 
 /// Which of a harness's configs.
@@ -42,11 +42,6 @@ impl Reach {
     }
 }
 
-/// The guidance for the server with this name.
-pub fn guidance(server: &str) -> String {
-    include_str!("guidance.md").replace("{server}", server)
-}
-
 /// One base in one config of one harness.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -68,6 +63,9 @@ pub struct Site {
     pub read_only: bool,
     /// Where its hooks act, if it has any.
     pub hooks: Option<Reach>,
+    /// What its guidance asks for besides recall.
+    #[serde(default)]
+    pub guidance: Guidance,
 }
 
 /// A site with its edits.
@@ -92,6 +90,8 @@ impl Site {
             program: program.to_owned(),
             read_only: false,
             hooks: None,
+            // Whatever writes has checked the settings.
+            guidance: base.settings().unwrap_or_default().guidance(),
         }
     }
 
@@ -118,7 +118,7 @@ impl Site {
         wiring.signature = vec!["mcp".into(), "--base".into(), self.base.to_string_lossy().into()];
         wiring.args =
             wiring.signature.iter().cloned().chain(self.read_only.then(|| "--read-only".into())).collect();
-        wiring.guidance = guidance(name);
+        wiring.guidance = crate::guidance(name, self.guidance);
         // Some harnesses show the model only a skill's name, so the name says when to use it.
         wiring.skill_name = format!("{}-recall-past-work", skill_prefix(name));
         wiring.skill =

@@ -193,6 +193,20 @@ pub(crate) fn uninstall(app: &App, selection: &Selection) -> Result {
     crate::timer::after_uninstall(app, has_unwired && sites::recorded(app)?.iter().all(sites::is_gone))
 }
 
+/// Brings the guidance in line with the settings, wherever terret's entry still stands.
+pub(super) fn rewrite_guidance(app: &App) -> Result {
+    let standing = sites::recorded(app)?
+        .into_iter()
+        .filter(|wired| wired.site.scope == Scope::User && sites::still_stands(wired));
+    let wire =
+        standing.filter_map(|wired| Some(sites::kept_read_only(app, sites::with_edits(app, wired.site)?)));
+    let plan = Order { wire: wire.collect(), unwire: Vec::new() }.apply(&app.host).map_err(|error| {
+        CliError::new(error).hint("the setting is saved; mend that, and run `terret install --all`")
+    })?;
+    plan.changes.iter().for_each(|change| notice("note", &format!("rewrote {}", app.out.path(&change.path))));
+    Ok(())
+}
+
 pub(super) fn detected(app: &App) -> Vec<Home<'_>> {
     app.located_homes().into_iter().filter(Home::is_detected).collect()
 }

@@ -81,7 +81,8 @@ pub(crate) fn recorded(app: &App) -> Result<Vec<Wired>> {
 }
 
 /// A site's edits, unless its adapter is gone.
-pub(crate) fn with_edits(app: &App, site: Site) -> Option<Wired> {
+pub(crate) fn with_edits(app: &App, mut site: Site) -> Option<Wired> {
+    site.guidance = app.base.settings().map_or(site.guidance, |settings| settings.guidance());
     if let Scope::File { path, bare } = &site.scope {
         let harness = terret_manifest::generic(&site.harness, path, *bare).ok()?;
         return Some(site.with_edits(&app.host, &harness));
