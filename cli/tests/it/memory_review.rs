@@ -62,8 +62,7 @@ fn age_asks_for_a_recheck_and_expires_nothing() {
         home.json(&["memory", "edit", text(&id), "--date", "2019-03-04"]);
     }
     assert_eq!(each(&home.json(&["memory", "sweep"])["recheck"], "kind"), ["constraint", "failure"]);
-    let start = json!({ "hook_event_name": "SessionStart", "source": "startup", "session_id": "s", "cwd": home.path("shop") });
-    let pack = home.terret_with_input(&["hook", "claude-code", "SessionStart"], start.to_string()).stdout;
+    let pack = crate::hooks::told(&home, "SessionStart", json!({ "source": "startup" }));
     assert!(pack.contains("The import fails.") && pack.contains("Never drop tables."), "{pack}");
     home.json(&["memory", "approve", &id_of(&home, "The import fails.")]);
     assert_eq!(each(&home.json(&["memory", "review"])["queue"], "reason"), ["old"]);

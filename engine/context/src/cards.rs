@@ -19,7 +19,7 @@ pub struct RecordCard {
     pub reference: String,
     pub kind: Kind,
     pub statement: String,
-    /// `stale` also when a source turn has been rewound or has changed since.
+    /// `stale` also when a source has changed or gone since.
     pub status: Status,
     /// The user has not approved it. A model does not know that `contextual` means this.
     pub unreviewed: bool,
@@ -95,7 +95,7 @@ fn to_the_second(time: Option<Timestamp>) -> Option<Timestamp> {
 
 impl Recall<'_> {
     pub(crate) fn record_card(&self, record: &Record) -> Result<RecordCard> {
-        let mut status = record.status;
+        let status = self.freshness.as_it_stands(record.clone())?.status;
         let mut sources = Vec::new();
         for source in &record.sources {
             let card = match source {
@@ -103,9 +103,6 @@ impl Recall<'_> {
                 Source::Document(document) => SourceCard::File { file: one_line(&document.to_string()) },
                 Source::Turn(source) => {
                     let now = self.history.turn_by_key(&source.turn_key)?;
-                    if now.as_ref().is_some_and(|(_, turn)| turn.head.differs_from(&source.turn_digest)) {
-                        status = Status::Stale;
-                    }
                     // A copy moves to its parent session when that turns up.
                     let place = now.as_ref().map(|(session, turn)| (&session.session_ref, turn.head.number));
                     let (session_ref, turn) = place.unwrap_or((&source.session_ref, source.turn));

@@ -17,7 +17,7 @@ use serde::Serialize;
 use terret_base::Base;
 use terret_core::{Host, Registry};
 use terret_history::{History, Place, session_ref};
-use terret_memory::Memory;
+use terret_memory::{Freshness, Memory};
 
 pub use budget::Budget;
 pub use cards::{RecordCard, SourceCard, TurnCard};
@@ -93,6 +93,7 @@ pub struct Recall<'a> {
     checkout: std::path::PathBuf,
     base: String,
     memory: Memory,
+    freshness: Freshness<'a>,
     project: ProjectName,
     across_projects: bool,
     asker: Asker,
@@ -115,6 +116,7 @@ impl<'a> Recall<'a> {
             checkout: place.checkout().to_owned(),
             base: base.name().to_owned(),
             memory: Memory::open(base)?,
+            freshness: Freshness::new(history, &place)?,
             project: ProjectName { id, label: cards::one_line(&place.label()) },
             across_projects: base.settings()?.recalls_across_projects(),
             asker,
