@@ -112,13 +112,23 @@ impl Tasks<'_> {
             Request::Delete => "delete this task's ledger for good".to_owned(),
             Request::Approve(id) => {
                 let project = self.project_at(&task.folder)?;
-                let record = Memory::open(self.base)?.record(id)?;
+                let memory = Memory::open(self.base)?;
+                let record = memory.record(id)?;
                 let record = record
                     .filter(|record| {
                         record.status.is_recalled() && project.is_some() && record.project == project
                     })
                     .ok_or(TaskError::NoRecord)?;
-                format!("approve the record of this {}: {}", record.kind, one_line(&record.statement))
+                // Approval also ends the record that this one is to replace.
+                let old = record.supersedes.as_ref().map(|id| memory.record(id)).transpose()?.flatten();
+                let old = old.filter(|old| old.status.is_recalled() && old.project == project);
+                let replaced =
+                    old.map(|old| format!(" In place of: {}", one_line(&old.statement))).unwrap_or_default();
+                format!(
+                    "approve the record of this {}: {}{replaced}",
+                    record.kind,
+                    one_line(&record.statement)
+                )
             }
         };
         Ok(format!("{OPENING}{code}: {wish}"))
