@@ -35,7 +35,7 @@ pub(crate) enum Command {
     /// Read one session
     Show(show::Args),
     /// See what an agent in this project would be given for a question
-    Context(context::Args),
+    Context(Box<context::Args>),
     /// Turn the granted turns that are due into records
     Sync(crate::commands::sync::Args),
     /// Carry a task to another session or agent

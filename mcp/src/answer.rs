@@ -9,7 +9,8 @@ use terret_context::{Asker, Budget, Recall};
 use terret_history::{History, LONG_RUN_BYTES, Patience};
 
 use crate::Server;
-use crate::tools::{Call, Question, References};
+use crate::reading::References;
+use crate::tools::Call;
 
 /// Why a call has no answer, in words for the model.
 pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -32,8 +33,12 @@ impl Server {
         let history = History::open(&self.base, &self.host)?;
         let recall = || Recall::open(&self.base, &self.host, &history, folder, asker);
         Ok(match call {
-            Call::Context(Question { question, budget }) => {
-                result(&recall()?.context(question, budget.map_or(Ok(Budget::CONTEXT), Budget::new)?)?)
+            Call::Context(question) => {
+                let recall = recall()?;
+                let context = recall.context(question)?;
+                // A full disk must not cost the agent its answer.
+                let _ = recall.note_given(&context);
+                result(&context)
             }
             Call::Inspect(References { references, budget }) => {
                 result(&recall()?.inspect(references, budget.map_or(Ok(Budget::INSPECTION), Budget::new)?)?)

@@ -1,6 +1,7 @@
 //! Serves recall, the writing of records and the task ledger over the Model Context Protocol.
 
 mod answer;
+mod reading;
 mod roots;
 mod task;
 mod tools;

@@ -4,47 +4,16 @@
 //! lists, and a provider that rejects one tool fails every request that the user makes.
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use terret_context::{Budget, REFERENCE_LIMIT};
+use serde_json::Value;
+use terret_context::Question;
 
+use crate::reading::{self, GET_WORK_CONTEXT, INSPECT_CONTEXT_EVIDENCE, References};
 use crate::{task, writes};
-
-const GET_WORK_CONTEXT: &str = "get_work_context";
-const INSPECT_CONTEXT_EVIDENCE: &str = "inspect_context_evidence";
 
 /// A read-only server has the tools that declare that they change nothing, and answers no others.
 pub(crate) fn list(is_read_only: bool) -> Vec<Tool> {
-    let budget = json!({
-        "type": "integer",
-        "description": format!("The most tokens to return, {} to {}. Usually left out.", Budget::MIN, Budget::MAX),
-    });
-    let question = json!({
-        "type": "string",
-        "description": "A short question that names the feature, file, library or error. No code or secrets.",
-    });
-    let references = json!({
-        "type": "array",
-        "items": { "type": "string" },
-        "description": format!("Up to {REFERENCE_LIMIT} references from {GET_WORK_CONTEXT}."),
-    });
-    let mut tools = vec![
-        read_only(
-            GET_WORK_CONTEXT,
-            "Recall what was decided, tried or ruled out in this project's earlier sessions, with any coding agent. \
-             Returns records and past turns, each with its harness, date and reference. Name a file to learn which \
-             sessions changed it, or paste an error to learn what fixed it. Call it before real work and \
-             at each new topic.",
-            json!({ "type": "object", "properties": { "question": question, "budget": budget }, "required": ["question"] }),
-        ),
-        read_only(
-            INSPECT_CONTEXT_EVIDENCE,
-            "Check a recalled item before relying on it. Returns a record with the turns that it came from, or a \
-             past turn with its neighbours.",
-            json!({ "type": "object", "properties": { "references": references, "budget": budget }, "required": ["references"] }),
-        ),
-    ];
+    let mut tools = vec![reading::get_work_context(), reading::inspect_context_evidence()];
     tools.extend(writes::tools().into_iter().chain([task::tool()]));
     let only_reads =
         |tool: &Tool| tool.annotations.as_ref().is_some_and(|own| own.read_only_hint == Some(true));
@@ -52,7 +21,7 @@ pub(crate) fn list(is_read_only: bool) -> Vec<Tool> {
     tools
 }
 
-fn read_only(name: &'static str, description: &'static str, schema: Value) -> Tool {
+pub(crate) fn read_only(name: &'static str, description: &'static str, schema: Value) -> Tool {
     Tool::new(name, description, rmcp::model::object(schema))
         .annotate(ToolAnnotations::new().read_only(true).open_world(false))
 }
@@ -64,23 +33,11 @@ pub(crate) fn writing(name: &'static str, description: &'static str, schema: Val
 }
 
 pub(crate) enum Call {
-    Context(Question),
+    Context(Box<Question>),
     Inspect(References),
     Update(writes::Update),
     Correct(writes::Correction),
     Task(Box<task::Arguments>),
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Question {
-    pub(crate) question: String,
-    pub(crate) budget: Option<usize>,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct References {
-    pub(crate) references: Vec<String>,
-    pub(crate) budget: Option<usize>,
 }
 
 impl Call {

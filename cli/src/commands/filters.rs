@@ -1,6 +1,6 @@
 //! The flags that narrow a question to some sessions.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use terret_history::{History, Place, Project, Scope, Session};
 use terret_text::Dates;
 
@@ -125,35 +125,7 @@ impl Chosen {
 
 /// The start and the end of what the user typed.
 fn span(app: &App, flag: &str, text: &str) -> Result<(Timestamp, Timestamp)> {
-    let hours_ago = || {
-        let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
-        let hours = [("h", 1), ("d", 24), ("w", 168)].into_iter().find(|(name, _)| *name == unit)?.1;
-        app.host
-            .now()
-            .checked_sub(SignedDuration::from_hours(i64::from(count.parse::<u16>().ok()?) * hours))
-            .ok()
-    };
-    let local = |time: jiff::civil::DateTime| {
-        time.to_zoned_datetime(app.host.time_zone()).ok().map(|time| time.timestamp())
-    };
-    let day = || {
-        let day: jiff::civil::Date = text.parse().ok().filter(|_| text.len() == "2026-11-02".len())?;
-        local(day.into()).zip(local(day.tomorrow().ok()?.into()))
-    };
-    let named = || {
-        // A date that does not exist must not pass for its month.
-        let dates = Some(Dates::find(text, &app.host)).filter(|_| text.matches('-').count() < 2)?;
-        let span = dates.spans().filter(|span| span.start <= app.host.now().as_second()).last()?;
-        Timestamp::from_second(span.start).ok().zip(Timestamp::from_second(span.end).ok())
-    };
-    let moment = || {
-        text.parse()
-            .ok()
-            .or_else(hours_ago)
-            .or_else(|| local(text.parse().ok()?))
-            .map(|moment| (moment, moment))
-    };
-    day().or_else(moment).or_else(named).ok_or_else(|| {
+    Dates::span(text, &app.host).map(|span| (span.start, span.end)).ok_or_else(|| {
         CliError::usage(format!("--{flag} cannot use `{}`", terret_text::shorten(text, 60)))
             .hint("give a day such as 2026-11-02, an RFC 3339 time, 12h, 7d, 2w, yesterday or \"last week\"")
     })

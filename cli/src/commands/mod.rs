@@ -48,7 +48,7 @@ fn dispatch(app: &App, command: Command) -> Result {
         Command::Onboard(args) => onboard::run(app, &args),
         Command::Search(args) => search::run(app, &args),
         Command::Show(args) => show::run(app, &args),
-        Command::Context(args) => context::run(app, &args),
+        Command::Context(args) => context::run(app, *args),
         Command::Sync(args) => sync::run(app, &args),
         Command::Status { live } => status::run(app, live),
         Command::Hook(_) => unreachable!("`main` runs a hook before it parses anything"),

@@ -66,6 +66,7 @@ mod prompt_trial;
 mod questions;
 mod ranking;
 mod recall;
+mod recall_records;
 mod resume;
 mod scopes;
 mod search;

@@ -109,10 +109,9 @@ fn a_record_leads_to_its_source_and_goes_stale_when_that_is_rewound() {
 fn other_projects_stay_out_until_the_user_lets_them_in() {
     let mut home = two_projects();
     home.enter("secret");
-    let record = home.json(&["memory", "add", "The FOREIGN plan needs Postgres", "--kind", "fact"]);
-    let turn = home.json(&["context", "Postgres"])["turns"][0]["reference"].take();
-    let references =
-        json!({ "references": [turn, format!("record:{}", text(&record["id"])), "../../etc/passwd"] });
+    home.json(&["memory", "add", "The FOREIGN plan needs Postgres", "--kind", "fact"]);
+    let own = home.json(&["context", "Postgres"]);
+    let references = json!({ "references": [own["turns"][0]["reference"], own["records"][0]["reference"], "../../etc/passwd"] });
     for folder in ["my shop", "never seen"] {
         home.enter(folder);
         let mut client = McpClient::connect(&home, json!({}));
@@ -273,7 +272,8 @@ fn a_bad_call_gets_an_error_and_the_server_goes_on() {
     assert_eq!(client.request("no/such/method", json!({}))["error"]["code"], -32601);
     assert_eq!(client.request("tools/call", json!({ "name": "update_memory" }))["error"]["code"], -32602);
     for (tool, arguments, message) in [
-        (CONTEXT, json!({}), "missing field `question`"),
+        (CONTEXT, json!({}), "question is empty"),
+        (CONTEXT, json!({ "question": "x", "kind": "wish" }), "`kind`"),
         (CONTEXT, json!({ "question": 7 }), "`question`"),
         (CONTEXT, json!({ "question": " " }), "empty"),
         (CONTEXT, json!({ "question": "x".repeat(5_000) }), "longer than 4000"),

@@ -21,6 +21,7 @@ pub(crate) const CONTENTS: &[&str] = &[
     "aliases.db",
     "graph.db",
     "profile.db",
+    "recall.db",
     "preparations",
     "history.lock",
     "capture.lock",

@@ -6,13 +6,13 @@ use terret_history::{Session, StoredTurn};
 use terret_text::shorten;
 
 use crate::budget::cost;
-use crate::cards::{RECORD_PREFIX, TURN_PREFIX, one_line};
-use crate::{Budget, ContextError, NOTICE, ProjectName, Recall, RecordCard, TurnCard};
+use crate::cards::{RECORD_PREFIX, REFERENCE, TURN_PREFIX, one_line};
+use crate::{Budget, ContextError, NOTICE, ProjectName, Recall, RecordCard, SourceCard, TurnCard};
 
 /// The most references in one request.
 pub const REFERENCE_LIMIT: usize = 12;
 
-const REFERENCE_CHARACTERS: usize = 48;
+const REFERENCE_CHARACTERS: usize = 60;
 
 /// Below this, an excerpt says too little to be worth its frame.
 const SHORTEST_EXCERPT: usize = 40;
@@ -55,7 +55,7 @@ struct Found {
 }
 
 impl Recall<'_> {
-    /// Expands references. One from another project looks like one that does not exist.
+    /// Expands references. One that this base did not sign, or from another project, looks like one that does not exist.
     pub fn inspect(&self, references: &[String], budget: Budget) -> Result<Inspection, ContextError> {
         if !(1..=REFERENCE_LIMIT).contains(&references.len()) {
             return Err(ContextError::References);
@@ -111,11 +111,10 @@ impl Recall<'_> {
 
     fn resolve(&self, reference: &str) -> Result<Option<Found>> {
         let mut found = Found { reference: reference.to_owned(), record: None, turns: Vec::new() };
+        let Some(reference) = self.store.verify(reference, REFERENCE) else { return Ok(None) };
         if let Some(id) = reference.strip_prefix(RECORD_PREFIX) {
             let record = self.memory.record(id)?;
-            let Some(record) =
-                record.filter(|record| record.status.is_recalled() && self.may_see(record.project.as_ref()))
-            else {
+            let Some(record) = record.filter(|record| self.may_show(record)) else {
                 return Ok(None);
             };
             for source in record.turn_sources() {
@@ -123,7 +122,14 @@ impl Recall<'_> {
                     found.turns.extend(self.history.turn_by_key(&source.turn_key)?);
                 }
             }
-            found.record = Some(self.record_card(&record)?);
+            let card = self.with_links(self.full_card(&record)?, &record, &[])?;
+            found.turns.retain(|(session, turn)| {
+                let own = self.turn_reference(&session.session_ref, turn.head.number);
+                card.sources
+                    .iter()
+                    .any(|source| matches!(source, SourceCard::Turn { reference, .. } if *reference == own))
+            });
+            found.record = Some(card);
         } else if let Some((session_ref, number)) = parse_turn_reference(reference)
             && let Some(session) = self.history.session(session_ref)?
         {
@@ -148,7 +154,7 @@ impl Recall<'_> {
     }
 }
 
-fn parse_turn_reference(reference: &str) -> Option<(&str, u32)> {
+pub(crate) fn parse_turn_reference(reference: &str) -> Option<(&str, u32)> {
     let (session_ref, number) = reference.strip_prefix(TURN_PREFIX)?.split_once(':')?;
     Some((session_ref, number.parse().ok()?))
 }

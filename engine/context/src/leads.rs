@@ -5,8 +5,9 @@ use terret_history::{Change, Field, Occurrence, Scope, Session, StoredTurn, Want
 use terret_text::{Query, shorten};
 
 use crate::cards::one_line;
-use crate::recall::EXCERPT_BYTES;
-use crate::{Recall, TurnCard};
+use crate::files::file_names;
+use crate::turns::EXCERPT_BYTES;
+use crate::{Choice, Recall, TurnCard};
 
 const FILES: usize = 3;
 const CHANGES_PER_FILE: usize = 3;
@@ -20,18 +21,28 @@ impl Recall<'_> {
     pub(crate) fn leads(&self, question: &str, query: &Query, scope: &Scope) -> Result<Vec<TurnCard>> {
         let excerpt = |text: &str| query.snippet(text, EXCERPT_BYTES).text;
         let mut cards: Vec<TurnCard> = Vec::new();
-        let mut add = |card: TurnCard, note: String| {
+        let mut add = |card: TurnCard, why: &str, note: String| {
             if cards.iter().all(|other| other.reference != card.reference) {
-                cards.push(TurnCard { note: Some(one_line(&note)), ..card });
+                cards.push(TurnCard {
+                    note: Some(one_line(&note)),
+                    choice: Choice::new(why, Some(1.0)),
+                    ..card
+                });
             }
         };
         for occurrence in self.history.occurrences(query, &Scope { limit: OCCURRENCES, ..scope.clone() })? {
             let turn = occurrence.resolution.as_ref().map_or(&occurrence.turn, |resolution| &resolution.turn);
-            add(self.turn_card(&occurrence.session, turn, excerpt), self.story(&occurrence));
+            add(
+                self.turn_card(&occurrence.session, turn, excerpt),
+                "met this error",
+                self.story(&occurrence),
+            );
         }
         let is_wanted = |session: &Session, turn: &StoredTurn| {
             scope.admits(session, turn)
                 && self.may_see(session.project.as_ref())
+                && scope.since.is_none_or(|since| turn.head.at >= Some(since))
+                && scope.until.is_none_or(|until| turn.head.at < Some(until))
                 && !scope.without_sessions.contains(&session.session_ref)
         };
         for name in file_names(question).take(FILES) {
@@ -43,7 +54,11 @@ impl Recall<'_> {
             for Change { session, turn, path, .. } in
                 self.history.changes(file, is_wanted, CHANGES_PER_FILE)?
             {
-                add(self.turn_card(&session, &turn, excerpt), format!("changed {}", self.short_path(&path)));
+                add(
+                    self.turn_card(&session, &turn, excerpt),
+                    "changed a file that is named",
+                    format!("changed {}", self.short_path(&path)),
+                );
             }
         }
         Ok(cards)
@@ -68,24 +83,13 @@ impl Recall<'_> {
         steps.join("; ")
     }
 
-    fn short_path(&self, path: &str) -> String {
-        let inside =
-            std::path::Path::new(path).strip_prefix(&self.checkout).ok().and_then(|inside| inside.to_str());
-        shorten(inside.unwrap_or(path), LINE_CHARACTERS)
+    pub(crate) fn inside_checkout<'p>(&self, path: &'p str) -> Option<&'p str> {
+        std::path::Path::new(path).strip_prefix(&self.checkout).ok()?.to_str()
     }
-}
 
-/// The words that may be paths: those with a folder, an ending or a leading dot, without a line number.
-fn file_names(question: &str) -> impl Iterator<Item = &str> {
-    let words = question.split(|c: char| c.is_whitespace() || "`'\"()[]<>,;?!".contains(c));
-    let bare = words.map(|word| {
-        word.trim_end_matches(|c: char| c.is_ascii_digit() && word.contains(':') || c == ':' || c == '.')
-    });
-    bare.filter(|word| {
-        (word.contains(['/', '.']) || word.ends_with("file"))
-            && word.contains(char::is_alphabetic)
-            && *word != "file"
-    })
+    fn short_path(&self, path: &str) -> String {
+        shorten(self.inside_checkout(path).unwrap_or(path), LINE_CHARACTERS)
+    }
 }
 
 /// A note for a turn that matches by what it did, since its words may not show why it is here.

@@ -2,14 +2,24 @@
 //!
 //! Whatever is recalled is data: it carries its source and date, inside a fence that it cannot close.
 
+mod answer;
+mod background;
 mod budget;
 mod cards;
+mod files;
 mod inspect;
+mod last;
 mod leads;
+mod links;
 mod pack;
 mod prompt;
+mod question;
+mod rank;
 mod recall;
 mod render;
+mod rerank;
+mod store;
+mod turns;
 
 use std::path::Path;
 
@@ -19,11 +29,17 @@ use terret_core::{Host, Registry};
 use terret_history::{History, Place, session_ref};
 use terret_memory::{Freshness, Memory};
 
+pub use answer::{AreaCount, Context, Coverage, Cut, Searched};
+pub use background::BackgroundCard;
 pub use budget::Budget;
-pub use cards::{RecordCard, SourceCard, TurnCard};
+pub use cards::{Choice, RecordCard, SourceCard, TurnCard};
 pub use inspect::{Evidence, Inspection, REFERENCE_LIMIT};
+pub use last::LastGiven;
 pub use pack::Pack;
-pub use recall::{Context, Coverage};
+pub use question::{Detail, Mode, Question};
+pub use recall::Candidates;
+pub use rerank::Reranking;
+pub use store::{forget_given, unsigned};
 
 /// Heads every answer. Some harnesses give the model only the structured form, so it is a field too.
 const NOTICE: &str =
@@ -42,6 +58,22 @@ pub enum ContextError {
     Budget,
     #[error("give between 1 and {REFERENCE_LIMIT} references")]
     References,
+    #[error("the least score must be between 0 and 1")]
+    MinScore,
+    #[error("the limit must be between 1 and {0} cards at this detail")]
+    Limit(usize),
+    #[error(
+        "a record that is {0} is never recalled on its own; choose contextual, approved, stale or disputed"
+    )]
+    Status(terret_model::Status),
+    #[error(
+        "`{0}` must be a day such as 2026-11-02, an RFC 3339 time, 12h, 7d, 2w, yesterday or \"last week\""
+    )]
+    Date(&'static str),
+    #[error("`since` lies after `until`")]
+    Backwards,
+    #[error("the cursor is for another request, or the matches have changed; ask again without it")]
+    Cursor,
     #[error(transparent)]
     Store(#[from] terret_base::Error),
 }
@@ -94,6 +126,7 @@ pub struct Recall<'a> {
     base: String,
     memory: Memory,
     freshness: Freshness<'a>,
+    store: store::Store,
     project: ProjectName,
     across_projects: bool,
     asker: Asker,
@@ -117,10 +150,16 @@ impl<'a> Recall<'a> {
             base: base.name().to_owned(),
             memory: Memory::open(base)?,
             freshness: Freshness::new(history, &place)?,
+            store: store::Store::open(base)?,
             project: ProjectName { id, label: cards::one_line(&place.label()) },
             across_projects: base.settings()?.recalls_across_projects(),
             asker,
         })
+    }
+
+    /// The one project that is searched, unless all are.
+    fn searched_project(&self) -> Option<&str> {
+        self.project.id.as_deref().filter(|_| !self.across_projects)
     }
 
     fn may_see(&self, project: Option<&String>) -> bool {

@@ -122,10 +122,7 @@ impl Recall<'_> {
             // A card costs a look at each source, and its header alone is longer than this.
             if tokens(&record.statement) + 20 < *budget {
                 let card = self.record_card(&record)?;
-                pack.add_record(
-                    RecordCard { work_context: None, at: card.at.or(Some(record.stored_at)), ..card },
-                    budget,
-                );
+                pack.add_record(RecordCard { at: card.at.or(Some(record.stored_at)), ..card }, budget);
             }
         }
         // Within a kind, a change of mind must stand above what it changed.

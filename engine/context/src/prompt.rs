@@ -6,7 +6,7 @@ use terret_base::Result;
 use terret_history::Hit;
 use terret_text::{Analyzer, Query, Term, shorten};
 
-use crate::{Pack, Recall, RecordCard};
+use crate::{Pack, Recall};
 
 const TOKENS: usize = 500;
 const RECORDS: usize = 2;
@@ -35,7 +35,7 @@ impl Recall<'_> {
         if query.is_vague() || words.len() < WORDS || (self.project.id.is_none() && !self.across_projects) {
             return Ok(pack);
         }
-        let project = self.project.id.as_deref().filter(|_| !self.across_projects);
+        let project = self.searched_project();
         let found = self.history.search(&query, &self.scope(project))?;
         let rare = RARE_SESSIONS.max((self.history.totals()?.sessions as f64 * RARE_SHARE) as usize);
         let is_rare = |term: &&&Term| {
@@ -53,7 +53,7 @@ impl Recall<'_> {
         // What was shown keeps its place among the best, so that a repeated prompt brings no lesser match.
         let records = self.memory.find(&query, project)?.into_iter().map(|(record, _)| record);
         for record in records.filter(|record| is_strong(&record.searchable_text())).take(RECORDS) {
-            let card = RecordCard { work_context: None, ..self.record_card(&record)? };
+            let card = self.record_card(&record)?;
             if !shown.contains(&card.reference) {
                 pack.add_record(card, &mut budget);
             }

@@ -1,155 +1,203 @@
-//! Answers a question.
+//! Answers a question: gathers the candidates, and fills one page with them.
 
 use std::cmp::Reverse;
 
-use jiff::SignedDuration;
-use serde::Serialize;
-use terret_history::{Hit, Scope};
+use terret_memory::Search;
+use terret_model::Record;
 use terret_text::Query;
 
-use crate::budget::cost;
-use crate::{Budget, ContextError, NOTICE, ProjectName, Recall, RecordCard, TurnCard, leads};
+use crate::budget::{Room, cost};
+use crate::cards::one_line;
+use crate::files::{files_of, source_files};
+use crate::question::Checked;
+use crate::rank::Ranked;
+use crate::{
+    Choice, Context, ContextError, Coverage, Cut, Detail, Mode, NOTICE, Question, Recall, RecordCard,
+    Searched, TurnCard, unsigned,
+};
 
-/// The most records, and the most turns, that are considered.
-const CANDIDATES: usize = 30;
-const TURNS_PER_SESSION: usize = 3;
-pub(crate) const EXCERPT_BYTES: usize = 420;
+const FILES: usize = 12;
 
-/// What scores less than this share of the best of its kind is noise beside it. It is low, because the
-/// turn that reverses a decision shares fewer of the question's words than the decision does.
-const RELATIVE_FLOOR: f64 = 0.1;
+/// Set aside for the counts and the cursor, which are known only once the cards are chosen.
+const COVERAGE_TOKENS: usize = 25;
 
-/// Where the caller is unknown, a turn that is still running and no older than this may be its own.
-const LIVE_TURN_AGE: SignedDuration = SignedDuration::from_hours(6);
+const NO_MATCH: &str = "Nothing matches well. That does not prove that it never came up: try other words.";
 
-/// What is known about a question.
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Context {
-    /// How to treat what follows.
-    pub notice: &'static str,
-    /// The name of the base that answers.
-    pub base: String,
-    /// The project asked about.
-    pub project: ProjectName,
-    /// The records, the latest first.
-    pub records: Vec<RecordCard>,
-    /// The past turns, the latest first.
-    pub turns: Vec<TurnCard>,
-    /// What was searched, and what was left out.
-    pub coverage: Coverage,
-}
-
-/// What was searched, and what was left out.
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Coverage {
-    /// Other projects were searched too.
-    pub across_projects: bool,
-    /// The most tokens that the answer may take.
-    pub budget: usize,
-    /// The matches that did not fit.
-    pub omitted: usize,
-    /// History was still being indexed.
-    pub index_behind: bool,
+/// All that an answer and its later pages are drawn from, in order.
+pub struct Candidates<'a> {
+    pub(crate) request: Checked<'a>,
+    pub(crate) records: Vec<Ranked>,
+    pub(crate) is_reranked: bool,
+    turns: Vec<TurnCard>,
+    searched: Searched,
+    cut: Cut,
 }
 
 impl Recall<'_> {
-    /// The records and past turns that best match a question, as far as the budget goes. Items are
-    /// taken whole or not at all.
-    pub fn context(&self, question: &str, budget: Budget) -> Result<Context, ContextError> {
-        if question.trim().is_empty() {
-            return Err(ContextError::EmptyQuestion);
-        }
-        let query = Query::parse_question(question, self.host)?;
-        let (mut records, mut turns) = (Vec::new(), Vec::new());
-        let has_subject = !query.is_vague() || query.dates().spans().next().is_some();
-        if has_subject && (self.across_projects || self.project.id.is_some()) {
-            let project = self.project.id.as_deref().filter(|_| !self.across_projects);
-            for (record, _) in strongest(self.memory.find(&query, project)?, |(_, score)| *score) {
-                records.push(RecordCard { work_context: None, ..self.record_card(&record)? });
-            }
-            let mut scope = self.scope(project);
-            turns = self.leads(question, &query, &scope)?;
-            let mut found = self.history.search(&query, &scope)?;
-            // An agent's words are rarely mistyped, and a wrong guess would be noise in its context.
-            if found.hits.is_empty() && records.is_empty() {
-                scope.corrects_typos = true;
-                found = self.history.search(&query, &scope)?;
-            }
-            for Hit { session, turn, field, snippet, .. } in strongest(found.hits, |hit| hit.score) {
-                let mut card =
-                    self.turn_card(&session, &turn, |text| found.query.snippet(text, EXCERPT_BYTES).text);
-                card.note = leads::what_was_done(field, &snippet.text);
-                if turns.iter().all(|lead| lead.reference != card.reference) {
-                    turns.push(card);
-                }
-            }
-        }
+    /// The records and past turns that best match a question, as far as the budget goes.
+    pub fn context(&self, question: &Question) -> Result<Context, ContextError> {
+        self.answer(&self.candidates(question)?)
+    }
 
-        let coverage = Coverage {
-            across_projects: self.across_projects,
-            budget: budget.0,
-            omitted: records.len() + turns.len(),
-            index_behind: self.asker.is_index_behind,
-        };
-        let mut context = Context {
-            notice: NOTICE,
-            base: self.base.clone(),
-            project: self.project.clone(),
-            records: Vec::new(),
-            turns: Vec::new(),
-            coverage,
-        };
-        let mut left = budget.0.saturating_sub(cost(&context));
-        // Records come first, but leave a third for turns until those have had their chance.
-        let mut reserved = left / 3;
-        left -= reserved;
-        context.records = take(&mut records, &mut left);
-        if context.records.is_empty() {
-            left += std::mem::take(&mut reserved);
-            context.records = take(&mut records, &mut left);
+    /// The first half of [`context`](Self::context), for a caller who has the records reordered.
+    pub fn candidates<'a>(&self, asked: &'a Question) -> Result<Candidates<'a>, ContextError> {
+        let request = asked.check(self.host)?;
+        let question = Query::parse_question(&asked.question, self.host)?;
+        let extra = Some(Query::parse_verbatim(&asked.query.join(" "))?).filter(|extra| !extra.is_vague());
+        let (mut records, mut turns, mut searched, mut cut) =
+            (Vec::new(), Vec::new(), Searched::default(), Cut::default());
+        if self.across_projects || self.project.id.is_some() {
+            let project = self.searched_project();
+            searched = Searched { records: self.memory.count_in(project)?, history: request.takes_turns() };
+            let days: Vec<_> = question.dates().spans().collect();
+            let has_subject = !question.is_vague() || !days.is_empty();
+            let queries: Vec<&Query> = has_subject.then_some(&question).into_iter().chain(&extra).collect();
+            if asked.mode == Mode::Inventory {
+                records = self.listed_records(&request, |_| true, &mut cut)?;
+            } else if !question.is_vague() || extra.is_some() {
+                let search = Search { question: &question, extra: extra.as_ref(), project, is_loose: true };
+                records = self.matching_records(&request, search, &mut cut)?;
+            } else if !days.is_empty() {
+                let is_of_the_days = |record: &Record| {
+                    record
+                        .occurred_at
+                        .is_some_and(|at| days.iter().any(|span| span.contains(&at.as_second())))
+                };
+                records = self.listed_records(&request, is_of_the_days, &mut cut)?;
+            }
+            if searched.history && !queries.is_empty() {
+                turns = self.matching_turns(&request, &queries, !records.is_empty(), &mut cut)?;
+            }
         }
-        left += reserved;
-        context.turns = take(&mut turns, &mut left);
-        context.records.extend(take(&mut records, &mut left));
-        context.coverage.omitted = records.len() + turns.len();
+        Ok(Candidates { request, records, is_reranked: false, turns, searched, cut })
+    }
+
+    /// The page that the request's cursor names, or the first. Items are taken whole or not at all.
+    pub fn answer(&self, candidates: &Candidates) -> Result<Context, ContextError> {
+        let request = &candidates.request;
+        let (first_record, first_turn) = self.start_of_page(candidates)?;
+        let (ranked, turns) = (&candidates.records[first_record..], &candidates.turns[first_turn..]);
+        let cards =
+            ranked.iter().take(request.limit).map(|item| self.chosen_card(item, request.asked.detail));
+        let mut cards = cards.collect::<Result<Vec<_>, _>>()?;
+        let mut context = self.frame(candidates);
+        let mut room = Room {
+            tokens: request.budget.saturating_sub(cost(&context) + COVERAGE_TOKENS),
+            cards: request.limit,
+        };
+
+        if request.asked.include_background && request.asked.cursor.is_none() {
+            let mut background = self.background()?;
+            background
+                .retain(|item| cards.iter().all(|card| Some(&card.reference) != item.reference.as_ref()));
+            let mut quarter = Room { tokens: room.tokens / 4, cards: usize::MAX };
+            room.tokens -= quarter.tokens;
+            context.background = quarter.take(&mut background);
+            context.coverage.cut.budget += background.len();
+            room.tokens += quarter.tokens;
+        }
+        // Records come first, but leave a third for turns until those have had their chance.
+        let reserved = Room { tokens: room.tokens / 3, cards: room.cards / 3 };
+        context.records = room.take_leaving(reserved, &mut cards);
+        if context.records.is_empty() {
+            context.records = room.take(&mut cards);
+        }
+        context.turns = room.take(&mut turns.to_vec());
+        context.records.extend(room.take(&mut cards));
+
+        let (shown, coverage) = (&ranked[..context.records.len()], &mut context.coverage);
+        coverage.omitted = ranked.len() - shown.len() + turns.len() - context.turns.len();
+        *(if room.cards == 0 { &mut coverage.cut.limit } else { &mut coverage.cut.budget }) +=
+            coverage.omitted;
+        for item in shown {
+            coverage.areas.entry(item.record.area.as_str()).and_modify(|count| count.shown += 1);
+        }
+        // A model's order cannot be had again, and a page that holds nothing would only repeat.
+        if coverage.omitted > 0 && room.cards < request.limit && !candidates.is_reranked {
+            let next = (first_record + shown.len(), first_turn + context.turns.len());
+            coverage.cursor = self
+                .purpose(candidates, next)
+                .map(|purpose| self.store.sign(&format!("{}.{}", next.0, next.1), &purpose));
+        }
+        context.files = self.files_pointed_at(shown, &context.turns);
         // The best were chosen, but a change of mind must stand above what it changed.
-        context.records.sort_by_key(|record| Reverse(record.at));
         context.turns.sort_by_key(|turn| Reverse(turn.at));
+        while cost(&context) > request.budget
+            && (context.files.pop().is_some() || context.coverage.areas.pop_last().is_some())
+        {}
         Ok(context)
     }
 
-    pub(crate) fn scope<'a>(&'a self, project: Option<&'a str>) -> Scope<'a> {
-        Scope {
-            project,
-            without_sessions: &self.asker.own_sessions,
-            without_running_since: self
-                .host
-                .now()
-                .checked_sub(LIVE_TURN_AGE)
-                .ok()
-                .filter(|_| self.asker.own_sessions.is_empty()),
-            per_session: TURNS_PER_SESSION,
-            limit: CANDIDATES,
-            current_project: self.project.id.as_deref().filter(|_| self.across_projects),
-            ..Scope::default()
+    /// The answer before any card is chosen.
+    fn frame(&self, candidates: &Candidates) -> Context {
+        let mut coverage = Coverage {
+            searched: candidates.searched,
+            across_projects: self.across_projects,
+            budget: candidates.request.budget,
+            cut: candidates.cut,
+            reranked: candidates.is_reranked,
+            index_behind: self.asker.is_index_behind,
+            note: (candidates.records.is_empty() && candidates.turns.is_empty()).then_some(NO_MATCH),
+            ..Coverage::default()
+        };
+        for item in &candidates.records {
+            coverage.areas.entry(item.record.area.as_str()).or_default().matched += 1;
         }
+        let (base, project) = (self.base.clone(), self.project.clone());
+        let (records, turns, background, files) = Default::default();
+        Context { notice: NOTICE, base, project, records, turns, background, files, coverage }
     }
-}
 
-fn strongest<T>(ranked: Vec<T>, score: impl Fn(&T) -> f64) -> impl Iterator<Item = T> {
-    let floor = ranked.first().map_or(0.0, |best| score(best) * RELATIVE_FLOOR);
-    ranked.into_iter().take(CANDIDATES).take_while(move |item| score(item) >= floor)
-}
+    fn chosen_card(&self, item: &Ranked, detail: Detail) -> terret_base::Result<RecordCard> {
+        let card = match detail {
+            Detail::Compact => self.record_card(&item.record)?,
+            Detail::Full => self.full_card(&item.record)?,
+        };
+        let card = RecordCard { choice: Choice::new(&item.why, item.score), ..card };
+        self.with_links(card, &item.record, &item.copies)
+    }
 
-/// Moves out the leading cards that fit.
-fn take<T: std::fmt::Display + Serialize>(cards: &mut Vec<T>, left: &mut usize) -> Vec<T> {
-    let fitting = cards
-        .iter()
-        .take_while(|card| left.checked_sub(cost(*card)).map(|rest| *left = rest).is_some())
-        .count();
-    cards.drain(..fitting).collect()
+    /// How many records and turns the earlier pages held.
+    fn start_of_page(&self, candidates: &Candidates) -> Result<(usize, usize), ContextError> {
+        let Some(cursor) = candidates.request.asked.cursor.as_deref().map(str::trim) else {
+            return Ok((0, 0));
+        };
+        let start = || {
+            let (records, turns) = unsigned(cursor).split_once('.')?;
+            let start = (records.parse().ok()?, turns.parse().ok()?);
+            self.store.verify(cursor, &self.purpose(candidates, start)?).map(|_| start)
+        };
+        start().ok_or(ContextError::Cursor)
+    }
+
+    /// What a cursor is signed for: the request, and the items given so far, so that none is skipped or repeated.
+    fn purpose(&self, candidates: &Candidates, (records, turns): (usize, usize)) -> Option<String> {
+        let records: Vec<_> = candidates.records.get(..records)?.iter().map(|item| &item.record.id).collect();
+        let turns: Vec<_> = candidates.turns.get(..turns)?.iter().map(|card| &card.reference).collect();
+        Some(
+            serde_json::json!([
+                candidates.request.asked,
+                self.project.id,
+                self.across_projects,
+                records,
+                turns
+            ])
+            .to_string(),
+        )
+    }
+
+    /// Of this project: the records' source files, the files of the checkout that they name, and those that the turns changed.
+    fn files_pointed_at(&self, records: &[Ranked], turns: &[TurnCard]) -> Vec<String> {
+        let is_in_checkout = |name: &&str| {
+            !name.contains("..")
+                && std::path::Path::new(name).is_relative()
+                && self.checkout.join(name).is_file()
+        };
+        let own = records.iter().map(|item| &item.record).filter(|record| record.project == self.project.id);
+        let of_records =
+            own.flat_map(|record| source_files(record).chain(files_of(record).filter(is_in_checkout)));
+        let of_turns = turns.iter().flat_map(|card| card.changed.iter().map(String::as_str));
+        let mut seen = std::collections::HashSet::new();
+        of_records.chain(of_turns).filter(|file| seen.insert(*file)).take(FILES).map(one_line).collect()
+    }
 }

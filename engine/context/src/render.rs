@@ -6,7 +6,9 @@ use jiff::Timestamp;
 use terret_model::Status;
 use terret_text::fence;
 
-use crate::{Context, Evidence, Inspection, RecordCard, SourceCard, TurnCard};
+use crate::{
+    BackgroundCard, Choice, Context, Coverage, Evidence, Inspection, RecordCard, SourceCard, TurnCard,
+};
 
 impl Display for Context {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
@@ -21,15 +23,71 @@ impl Display for Context {
         )?;
         self.records.iter().try_for_each(|record| record.fmt(f))?;
         self.turns.iter().try_for_each(|turn| turn.fmt(f))?;
-        if self.coverage.omitted > 0 {
-            writeln!(f, "\n{} more did not fit in {} tokens.", self.coverage.omitted, self.coverage.budget)?;
-        } else if self.records.is_empty() && self.turns.is_empty() {
-            writeln!(f, "\nNothing matches. That does not prove that it never came up: try other words.")?;
+        self.background.iter().try_for_each(|card| card.fmt(f))?;
+        if !self.files.is_empty() {
+            writeln!(f, "\nFiles: {}", self.files.join(", "))?;
         }
-        if self.coverage.index_behind {
+        write!(f, "\n{}{}", self.coverage, fence::CLOSE)
+    }
+}
+
+impl Display for Coverage {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let Self { searched, cut, budget, .. } = self;
+        self.note.iter().try_for_each(|note| writeln!(f, "{note}"))?;
+        let plural = if searched.records == 1 { "" } else { "s" };
+        writeln!(
+            f,
+            "Searched {} record{plural}{}.",
+            searched.records,
+            if searched.history { " and history" } else { "" }
+        )?;
+        let areas =
+            self.areas.iter().map(|(area, count)| format!("{area} {} of {}", count.shown, count.matched));
+        sentence(f, "Records shown by area", areas)?;
+        let over_budget = format!("over the budget of {budget} tokens");
+        let causes = [
+            (cut.budget, &*over_budget),
+            (cut.limit, "over the limit of cards"),
+            (cut.weak, "weak"),
+            (cut.filters, "filtered"),
+        ];
+        sentence(
+            f,
+            "Left out",
+            causes.iter().filter(|(count, _)| *count > 0).map(|(count, cause)| format!("{count} {cause}")),
+        )?;
+        self.cursor
+            .iter()
+            .try_for_each(|cursor| writeln!(f, "For more, repeat the request with the cursor {cursor}"))?;
+        if self.reranked {
+            writeln!(f, "A model ordered the records.")?;
+        }
+        if self.index_behind {
             writeln!(f, "History is still being indexed, so this may be incomplete.")?;
         }
-        f.write_str(fence::CLOSE)
+        Ok(())
+    }
+}
+
+fn sentence(f: &mut Formatter<'_>, lead: &str, parts: impl Iterator<Item = String>) -> Result {
+    let parts: Vec<String> = parts.collect();
+    if parts.is_empty() { Ok(()) } else { writeln!(f, "{lead}: {}.", parts.join(", ")) }
+}
+
+impl Display for Choice {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let score = self.score.map(|score| format!(" · score {score}")).unwrap_or_default();
+        let tokens = self.tokens.map(|tokens| format!(" · {tokens} tokens")).unwrap_or_default();
+        field(f, "why", &format!("{}{score}{tokens}", self.why))
+    }
+}
+
+impl Display for BackgroundCard {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        writeln!(f, "\n[{}]", self.reference.as_deref().unwrap_or("background"))?;
+        field(f, self.kind, &self.statement)?;
+        self.choice.fmt(f)
     }
 }
 
@@ -77,12 +135,30 @@ impl Display for RecordCard {
         )?;
         writeln!(f, " · {status} · {} ({})", self.confidence, self.attribution)?;
         field(f, self.kind.as_str(), &self.statement)?;
+        field(f, "title", self.title.as_deref().unwrap_or_default())?;
+        if let Some((area, origin)) = self.area.zip(self.origin) {
+            field(f, "area", &format!("{area} · origin: {origin}"))?;
+        }
+        field(f, "entities", &self.entities.join(", "))?;
         field(f, "context", self.work_context.as_deref().unwrap_or_default())?;
         let source = |source: &SourceCard| match source {
             SourceCard::Turn { reference, role } => format!("{reference} ({role})"),
             SourceCard::File { file } => file.clone(),
         };
-        field(f, "sources", &self.sources.iter().map(source).collect::<Vec<_>>().join(", "))
+        let more = (self.more_sources > 0).then(|| format!("and {} more", self.more_sources));
+        field(f, "sources", &self.sources.iter().map(source).chain(more).collect::<Vec<_>>().join(", "))?;
+        // A hook's text is short, and its reader can inspect a record before changing it.
+        if self.area.is_some() || !self.choice.why.is_empty() {
+            field(f, "versionId", &self.version_id)?;
+        }
+        field(f, "superseded by", self.superseded_by.as_deref().unwrap_or_default())?;
+        for (relation, others) in [("supersedes", &self.supersedes), ("disputed by", &self.disputes)] {
+            others.iter().try_for_each(|other| field(f, relation, other.to_string().trim()))?;
+        }
+        if let Some(independent) = self.independent_sources {
+            field(f, "copies", &format!("{} · independent sources: {independent}", self.copies))?;
+        }
+        self.choice.fmt(f)
     }
 }
 
@@ -92,7 +168,8 @@ impl Display for TurnCard {
         writeln!(f, "{}", if self.complete { "" } else { " · unfinished" })?;
         field(f, "user", &self.user)?;
         field(f, "assistant", &self.assistant)?;
-        field(f, "note", self.note.as_deref().unwrap_or_default())
+        field(f, "note", self.note.as_deref().unwrap_or_default())?;
+        self.choice.fmt(f)
     }
 }
 

@@ -63,6 +63,7 @@ impl Eraser<'_> {
         drop(capture);
         Hub::embedded(self.base)?.erase(&doomed)?;
         terret_profile::prune_insights(self.base)?;
+        terret_context::forget_given(self.base)?;
         match target {
             Target::Session(session) => {
                 terret_continuity::erase(self.base, self.host, &doomed.sessions, |_| Ok(false))?;
@@ -92,6 +93,7 @@ impl Eraser<'_> {
         // Its payload has left the outbox, but not the file's free space.
         capture.erase(&exclusive, &Doomed::default())?;
         drop(capture);
+        terret_context::forget_given(self.base)?;
         Ok(Hub::embedded(self.base)?.purge(id, self.host.now())?)
     }
 

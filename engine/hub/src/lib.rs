@@ -12,6 +12,7 @@ mod records;
 mod sqlite;
 mod sqlite_writes;
 mod store;
+mod terms;
 
 use jiff::Timestamp;
 use terret_model::{Change, Delivery, Exported, Holding, Invalid, ProjectRef, Receipt, Record, Status};
@@ -19,6 +20,7 @@ use terret_model::{Change, Delivery, Exported, Holding, Invalid, ProjectRef, Rec
 pub use erase::Doomed;
 pub use sqlite::SqliteStore;
 pub use store::{Kept, Store, Transaction};
+pub use terms::{Holders, Lookup};
 
 /// The owner of everything in an embedded hub.
 const LOCAL_OWNER: &str = "local";

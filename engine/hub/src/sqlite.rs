@@ -2,7 +2,6 @@ use rusqlite::Connection;
 use terret_base::database::{self, Durability, Query as _, json_column};
 use terret_base::{Base, Error, Result};
 use terret_model::{Holding, Kind, Record, TurnRef};
-use terret_text::Query;
 
 use crate::{HubError, Store, Transaction};
 
@@ -61,6 +60,20 @@ const MIGRATIONS: &[&str] = &["
     CREATE TABLE requests (owner TEXT NOT NULL, key TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (owner, key)) STRICT, WITHOUT ROWID;
 
     CREATE VIRTUAL TABLE record_terms USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
+    CREATE INDEX records_by_predecessor ON records (body ->> 'supersedes') WHERE body ->> 'supersedes' IS NOT NULL;
+
+    -- Counting rows would be most of a search in a large base. project is '' for records that have none.
+    CREATE TABLE record_counts (project TEXT PRIMARY KEY, records INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+    CREATE TRIGGER record_added AFTER INSERT ON records BEGIN
+        INSERT INTO record_counts VALUES (coalesce(new.project, ''), 1) ON CONFLICT DO UPDATE SET records = records + 1;
+    END;
+    CREATE TRIGGER record_moved AFTER UPDATE OF project ON records WHEN old.project IS NOT new.project BEGIN
+        UPDATE record_counts SET records = records - 1 WHERE project = coalesce(old.project, '');
+        INSERT INTO record_counts VALUES (coalesce(new.project, ''), 1) ON CONFLICT DO UPDATE SET records = records + 1;
+    END;
+    CREATE TRIGGER record_erased AFTER DELETE ON records BEGIN
+        UPDATE record_counts SET records = records - 1 WHERE project = coalesce(old.project, '');
+    END;
 "];
 
 /// Records in the base's `hub.db`.
@@ -75,7 +88,7 @@ impl SqliteStore {
 
     /// How many records there are.
     pub fn count(&self) -> Result<usize> {
-        self.connection.value("SELECT count(*) FROM records", [])
+        self.count_in(None)
     }
 
     /// The record with this id.
@@ -124,14 +137,6 @@ impl SqliteStore {
     pub fn pinned(&self, project: &str) -> Result<Vec<Record>> {
         let sql = "SELECT body FROM records INDEXED BY pinned_records WHERE project = ? AND body ->> 'pinned' ORDER BY number DESC";
         self.connection.all(sql, [project], |row| json_column(row, 0))
-    }
-
-    /// Up to `limit` records that hold a term of the query, likely ones first. The caller ranks them.
-    pub fn candidates(&self, query: &Query, project: Option<&str>, limit: usize) -> Result<Vec<Record>> {
-        let Some(expression) = query.any_term_expression() else { return Ok(Vec::new()) };
-        let sql = "SELECT body FROM record_terms CROSS JOIN records ON number = record_terms.rowid
-                   WHERE record_terms MATCH ?1 AND (?2 IS NULL OR project = ?2) ORDER BY rank, number DESC LIMIT ?3";
-        self.connection.all(sql, (expression, project, limit), |row| json_column(row, 0))
     }
 }
 

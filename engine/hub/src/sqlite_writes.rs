@@ -5,7 +5,6 @@ use rusqlite::Row;
 use terret_base::Result;
 use terret_base::database::{Query as _, json_column};
 use terret_model::{Delivery, Receipt, Record};
-use terret_text::Analyzer;
 
 use crate::{Kept, Transaction, wording_key};
 
@@ -96,9 +95,7 @@ impl Transaction for rusqlite::Transaction<'_> {
                 wording_key(record),
             ),
         )?;
-        let terms = Analyzer::default().terms(&record.searchable_text());
-        self.run("INSERT OR REPLACE INTO record_terms (rowid, terms) VALUES (?, ?)", (number, terms))
-            .map(drop)
+        crate::terms::index(self, number, record)
     }
 
     fn earlier_versions(&mut self, owner: &str, id: &str) -> Result<Vec<Record>> {

@@ -17,6 +17,7 @@ use terret_model::{ProjectRef, Record};
 
 pub use add::{AddError, Author, Note};
 pub use copies::{group_copies, independent_sources};
+pub use find::{Match, Search, information, share, telling};
 pub use freshness::Freshness;
 pub use review::{Doubt, past_time};
 

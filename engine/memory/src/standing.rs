@@ -7,6 +7,12 @@ use crate::Memory;
 const PER_KIND: usize = 24;
 
 impl Memory {
+    /// Up to `limit` of a project's records of one kind that may be recalled, the approved first.
+    pub fn latest(&self, project: &str, kind: Kind, limit: usize) -> Result<Vec<Record>> {
+        let records = self.hub.store().of_kind(project, kind, PER_KIND.max(limit))?.into_iter();
+        Ok(self.restored(records.filter(|record| record.status.is_recalled()).take(limit).collect()))
+    }
+
     /// What holds in a project whatever is asked, the most needed first: its pinned records, and then
     /// its constraints, decisions and open failures in turn, so that no kind crowds out another.
     pub fn standing(&self, project: &str) -> Result<Vec<Record>> {

@@ -7,6 +7,7 @@ mod dates;
 pub mod fence;
 mod query;
 mod snippet;
+mod span;
 mod syntax;
 mod tokens;
 mod typos;

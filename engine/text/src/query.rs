@@ -170,12 +170,6 @@ impl Query {
     pub fn drop_phrases(&mut self) {
         self.phrases.clear();
     }
-
-    /// An FTS5 expression for rows with any of the terms, if there are terms. No term holds a quote.
-    pub fn any_term_expression(&self) -> Option<String> {
-        let quoted: Vec<String> = self.terms.iter().map(|term| format!("\"{}\"", term.text)).collect();
-        (!quoted.is_empty()).then(|| quoted.join(" OR "))
-    }
 }
 
 fn check_length(text: &str) -> Result<(), QueryTooLong> {

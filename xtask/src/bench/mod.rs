@@ -5,6 +5,7 @@ mod history;
 mod machine;
 mod process;
 mod quality;
+mod records;
 mod speed;
 mod table;
 mod tools;
@@ -23,7 +24,7 @@ pub(crate) struct Options {
     /// The program to measure [default: a release build of this workspace]
     #[arg(long, value_name = "PATH")]
     terret: Option<PathBuf>,
-    /// Run one half
+    /// Run one part
     #[arg(long, value_name = "PART")]
     only: Option<Part>,
     /// Keep the generated histories here [default: target/bench]
@@ -43,12 +44,15 @@ pub(crate) struct Options {
     is_offline: bool,
     #[command(flatten)]
     speed: speed::Options,
+    #[command(flatten)]
+    records: records::RecordOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
     Speed,
     Quality,
+    Records,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
@@ -82,13 +86,17 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         (false, false) => " The network was reachable, since `unshare --net` does not work here.",
     };
     println!("{}{network}\n", machine::describe(&tools, &work)?);
-    if options.only != Some(Part::Quality) {
+    let is_wanted = |part| options.only.is_none_or(|only| only == part);
+    if is_wanted(Part::Speed) {
         speed::run(&terret, peers, &options.speed, &work)?;
     }
-    if options.only != Some(Part::Speed) {
+    if is_wanted(Part::Quality) {
         // agentsview's text search needs every word, so it cannot take a question.
         let rankers: Vec<_> = [Some(&terret as &dyn Tool), deja_vu].into_iter().flatten().collect();
         quality::run(&rankers, locomo, &work)?;
+    }
+    if is_wanted(Part::Records) {
+        records::run(&terret, &options.records, &work)?;
     }
     Ok(())
 }

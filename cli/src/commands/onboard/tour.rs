@@ -1,7 +1,7 @@
 //! terret at work on bundled sessions, in a home and a base that are thrown away.
 
 use terret_base::Base;
-use terret_context::Budget;
+use terret_context::Question;
 use terret_core::Host;
 use terret_text::Query;
 
@@ -55,7 +55,7 @@ pub(super) fn run(real: &App, prompter: Option<&Prompter>) -> Result {
     search("payment retry")?;
     let question = "why Postgres and not SQLite";
     step("This is what an agent in that project is given when it asks.", &format!("context {question}"))?;
-    context::answer(app, &history, question, Budget::CONTEXT)?;
+    context::answer(app, &history, &Question { question: question.into(), ..Question::default() }, false)?;
 
     while let Some(prompter) = prompter {
         app.out.blank()?;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
-pub(super) struct Dice(pub(super) Rng);
+pub(crate) struct Dice(pub(crate) Rng);
 
 impl Dice {
     pub(super) fn chance(&mut self, probability: f64) -> bool {

@@ -1,12 +1,12 @@
 //! Synthetic histories of Claude Code and Codex. A recipe always gives the same bytes.
 
 mod author;
-mod dice;
+pub(super) mod dice;
 mod generator;
 mod project;
 #[cfg(test)]
 mod tests;
-mod vocabulary;
+pub(super) mod vocabulary;
 
 use std::io::Write as _;
 use std::path::{Path, PathBuf};

@@ -31,14 +31,14 @@ const NEEDLE_WORDS: [[&str; 10]; 3] = [
     ["lantern", "anvil", "bugle", "chisel", "dinghy", "easel", "flagon", "gazebo", "hammock", "inkwell"],
 ];
 
-pub(super) struct Vocabulary {
+pub(crate) struct Vocabulary {
     pub(super) words: Zipf<String>,
     /// For identifiers and folders.
     pub(super) nouns: Zipf<String>,
 }
 
 impl Vocabulary {
-    pub(super) fn new(dice: &mut Dice) -> Self {
+    pub(crate) fn new(dice: &mut Dice) -> Self {
         let mut seen: HashSet<_> = NEEDLE_WORDS.as_flattened().iter().map(ToString::to_string).collect();
         let rare: Vec<_> =
             (0..70_000).map(|_| invent(dice)).filter(|word| seen.insert(word.clone())).collect();
@@ -50,7 +50,7 @@ impl Vocabulary {
         }
     }
 
-    pub(super) fn phrase(&self, dice: &mut Dice, count: usize) -> String {
+    pub(crate) fn phrase(&self, dice: &mut Dice, count: usize) -> String {
         (0..count).map(|_| self.words.draw(dice).as_str()).collect::<Vec<_>>().join(" ")
     }
 }
@@ -65,7 +65,7 @@ fn invent(dice: &mut Dice) -> String {
 }
 
 /// This many different words of the trade.
-pub(super) fn work_words(dice: &mut Dice, count: usize) -> Vec<&'static str> {
+pub(crate) fn work_words(dice: &mut Dice, count: usize) -> Vec<&'static str> {
     let mut words: Vec<_> = WORK_WORDS.split(' ').collect();
     dice.0.shuffle(&mut words);
     words.truncate(count);
@@ -73,7 +73,7 @@ pub(super) fn work_words(dice: &mut Dice, count: usize) -> Vec<&'static str> {
 }
 
 /// A hundred phrases of three words, of which no two share more than one.
-pub(super) fn needle_phrases(dice: &mut Dice) -> Vec<String> {
+pub(crate) fn needle_phrases(dice: &mut Dice) -> Vec<String> {
     let [first, second, third] = NEEDLE_WORDS;
     let phrase = |(a, b): (usize, usize)| format!("{} {} {}", first[a], second[b], third[(a + b) % 10]);
     let mut phrases: Vec<_> = (0..100).map(|number| (number / 10, number % 10)).map(phrase).collect();

@@ -8,10 +8,10 @@ const STOP_WORDS: &str = "a about after all also am an and any are as at be been
     me my of on or our s she should so some t than that the their them then there these they this those to us \
     was we were what when where which while who whom whose why will with would you your";
 
-pub(super) struct Baseline(Connection);
+pub(crate) struct Baseline(Connection);
 
 impl Baseline {
-    pub(super) fn new<'a>(sessions: impl IntoIterator<Item = (&'a str, String)>) -> Result<Self> {
+    pub(crate) fn new<'a>(sessions: impl IntoIterator<Item = (&'a str, String)>) -> Result<Self> {
         let database = Connection::open_in_memory()?;
         database.execute(
             "CREATE VIRTUAL TABLE t USING fts5(id UNINDEXED, text, tokenize='porter unicode61')",
@@ -24,7 +24,7 @@ impl Baseline {
     }
 
     /// The ids of the best sessions.
-    pub(super) fn search(&self, question: &str, limit: usize) -> Result<Vec<String>> {
+    pub(crate) fn search(&self, question: &str, limit: usize) -> Result<Vec<String>> {
         let terms: Vec<_> = terms(question).iter().map(|term| format!("\"{term}\"")).collect();
         if terms.is_empty() {
             return Ok(Vec::new());

@@ -1,6 +1,6 @@
 //! How often a search puts the right session first.
 
-mod baseline;
+pub(super) mod baseline;
 mod coding;
 mod locomo;
 mod score;

@@ -1,0 +1,50 @@
+//! What `includeBackground` adds, whatever the question: how the user likes to work.
+
+use serde::Serialize;
+use terret_base::Result;
+use terret_model::Kind;
+
+use crate::cards::one_line;
+use crate::{Choice, Recall};
+
+const PREFERENCES: usize = 8;
+
+/// One statement about the user.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct BackgroundCard {
+    /// What sort of statement it is, such as `preference`.
+    pub kind: &'static str,
+    /// The statement.
+    pub statement: String,
+    /// For `inspect_context_evidence`, if it is a record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    /// Why it is here, and what it costs.
+    #[serde(flatten)]
+    pub choice: Choice,
+}
+
+impl BackgroundCard {
+    fn new(kind: &'static str, statement: &str, why: &str) -> Self {
+        Self { kind, statement: one_line(statement), reference: None, choice: Choice::new(why, None) }
+    }
+}
+
+impl Recall<'_> {
+    /// Every sort of background is gathered here, the most needed first. It gets a quarter of the budget.
+    pub(crate) fn background(&self) -> Result<Vec<BackgroundCard>> {
+        let mut cards = Vec::new();
+        if let Some(project) = &self.project.id {
+            for record in self.memory.latest(project, Kind::Preference, PREFERENCES)? {
+                let card = BackgroundCard::new(
+                    "preference",
+                    &record.statement,
+                    &format!("background; {}", record.status),
+                );
+                cards.push(BackgroundCard { reference: Some(self.record_reference(&record.id)), ..card });
+            }
+        }
+        Ok(cards)
+    }
+}

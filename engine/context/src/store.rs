@@ -1,0 +1,70 @@
+//! The base's signing key, and the references that an agent was last given. No recalled text is kept here.
+
+use jiff::Timestamp;
+use rusqlite::Connection;
+use terret_base::database::{self, Durability, Query as _, json_column};
+use terret_base::{Base, Result};
+
+const FILE: &str = "recall.db";
+
+const MIGRATIONS: &[&str] = &["
+    CREATE TABLE signing (key BLOB NOT NULL) STRICT;
+    INSERT INTO signing VALUES (randomblob(32));
+
+    -- given is a JSON list of references.
+    CREATE TABLE last_given (project TEXT PRIMARY KEY, at TEXT NOT NULL, given TEXT NOT NULL) STRICT;
+"];
+
+/// Between a reference or cursor and its signature.
+const MARK: char = '~';
+
+/// Every digit costs the agent tokens, and a guess costs it a call.
+const SIGNATURE_DIGITS: usize = 10;
+
+pub(crate) struct Store {
+    connection: Connection,
+    key: Vec<u8>,
+}
+
+impl Store {
+    pub(crate) fn open(base: &Base) -> Result<Self> {
+        let connection = database::open(&base.file(FILE)?, MIGRATIONS, Durability::Redoable)?;
+        Ok(Self { key: connection.value("SELECT key FROM signing", [])?, connection })
+    }
+
+    /// The text with a signature that holds for this base and this purpose alone.
+    pub(crate) fn sign(&self, text: &str, purpose: &str) -> String {
+        let signature = terret_core::digest([&self.key[..], purpose.as_bytes(), text.as_bytes()]);
+        format!("{text}{MARK}{}", &signature[..SIGNATURE_DIGITS])
+    }
+
+    /// The text without its signature, if that is right.
+    pub(crate) fn verify<'a>(&self, signed: &'a str, purpose: &str) -> Option<&'a str> {
+        Some(unsigned(signed)).filter(|text| self.sign(text, purpose) == signed)
+    }
+
+    pub(crate) fn note_given(&self, project: &str, at: Timestamp, references: Vec<&str>) -> Result<()> {
+        let row = (project, at, serde_json::Value::from(references));
+        self.connection.run("INSERT OR REPLACE INTO last_given VALUES (?, ?, ?)", row).map(drop)
+    }
+
+    pub(crate) fn last_given(&self, project: &str) -> Result<Option<(Timestamp, Vec<String>)>> {
+        let sql = "SELECT at, given FROM last_given WHERE project = ?";
+        self.connection.first(sql, [project], |row| Ok((row.get(0)?, json_column(row, 1)?)))
+    }
+}
+
+/// A reference or cursor without its signature, which is not checked.
+pub fn unsigned(signed: &str) -> &str {
+    signed.rsplit_once(MARK).map_or(signed, |(text, _)| text)
+}
+
+/// Forgets what agents were last given, in every project.
+pub fn forget_given(base: &Base) -> Result<()> {
+    if !base.path().join(FILE).exists() {
+        return Ok(());
+    }
+    let store = Store::open(base)?;
+    store.connection.run("DELETE FROM last_given", [])?;
+    database::scrub(&store.connection)
+}
