@@ -55,7 +55,7 @@ impl Store {
 }
 
 /// A reference or cursor without its signature, which is not checked.
-pub fn unsigned(signed: &str) -> &str {
+pub(crate) fn unsigned(signed: &str) -> &str {
     signed.rsplit_once(MARK).map_or(signed, |(text, _)| text)
 }
 

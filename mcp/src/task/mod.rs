@@ -96,9 +96,7 @@ impl Server {
             Action::Delete => ask(Request::Delete)?,
             Action::ApproveRecord => {
                 let reference = arguments.record.as_deref().ok_or("`approve_record` needs `record`")?.trim();
-                ask(Request::Approve(
-                    terret_context::unsigned(reference).trim_start_matches("record:").to_owned(),
-                ))?
+                ask(Request::Approve(terret_model::Record::id_in(reference)))?
             }
             Action::Handoff => {
                 let message = format!(

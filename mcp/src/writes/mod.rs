@@ -113,7 +113,7 @@ impl Server {
         change.request_id.clone_from(&correction.request_id);
         let written = memory.change(change, self.host.now()).map_err(|error| match error {
             HubError::Outdated => {
-                format!("{error}; inspect it again, and see whether the correction still applies").into()
+                format!("{error}; recall it again, and see whether the correction still applies").into()
             }
             HubError::NoRecord => NO_RECORD.into(),
             other => Failure::from(other),
