@@ -45,6 +45,7 @@ impl Server {
             }
             Call::Update(update) => result(&self.update_memory(update, folder, meta)?),
             Call::Correct(correction) => result(&self.correct_claim(correction, &history, folder)?),
+            Call::Graph(question) => result(&self.ask_graph(question, &history, folder)?),
             Call::Task(arguments) => result(&self.task_state(arguments, &history, folder, meta)?),
         })
     }

@@ -1,6 +1,7 @@
 //! Serves recall, the writing of records and the task ledger over the Model Context Protocol.
 
 mod answer;
+mod graph;
 mod reading;
 mod roots;
 mod task;
@@ -67,7 +68,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list(self.is_read_only)))
+        Ok(ListToolsResult::with_all_items(tools::list(self)))
     }
 
     async fn call_tool(
@@ -77,11 +78,7 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         // The model can read a tool's error and mend its call; a protocol error is for the client.
         let failed = |message: String| CallToolResult::error(vec![ContentBlock::text(message)]).into();
-        let call = match Call::parse(
-            &request.name,
-            request.arguments.clone().unwrap_or_default(),
-            self.is_read_only,
-        ) {
+        let call = match Call::parse(&request.name, request.arguments.clone().unwrap_or_default(), self) {
             None => return Err(ErrorData::invalid_params("there is no such tool", None)),
             Some(Err(message)) => return Ok(failed(message)),
             Some(Ok(call)) => call,

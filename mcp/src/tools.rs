@@ -9,15 +9,18 @@ use serde_json::Value;
 use terret_context::Question;
 
 use crate::reading::{self, GET_WORK_CONTEXT, INSPECT_CONTEXT_EVIDENCE, References};
-use crate::{task, writes};
+use crate::{Server, graph, task, writes};
 
 /// A read-only server has the tools that declare that they change nothing, and answers no others.
-pub(crate) fn list(is_read_only: bool) -> Vec<Tool> {
+pub(crate) fn list(server: &Server) -> Vec<Tool> {
     let mut tools = vec![reading::get_work_context(), reading::inspect_context_evidence()];
     tools.extend(writes::tools().into_iter().chain([task::tool()]));
+    if server.base.settings().is_ok_and(|settings| settings.serves_graph_tools()) {
+        tools.extend(graph::tools());
+    }
     let only_reads =
         |tool: &Tool| tool.annotations.as_ref().is_some_and(|own| own.read_only_hint == Some(true));
-    tools.retain(|tool| !is_read_only || only_reads(tool));
+    tools.retain(|tool| !server.is_read_only || only_reads(tool));
     tools
 }
 
@@ -38,6 +41,7 @@ pub(crate) enum Call {
     Update(writes::Update),
     Correct(writes::Correction),
     Task(Box<task::Arguments>),
+    Graph(graph::Question),
 }
 
 impl Call {
@@ -45,9 +49,9 @@ impl Call {
     pub(crate) fn parse(
         name: &str,
         mut arguments: JsonObject,
-        is_read_only: bool,
+        server: &Server,
     ) -> Option<Result<Self, String>> {
-        if list(is_read_only).iter().all(|tool| tool.name != name) {
+        if list(server).iter().all(|tool| tool.name != name) {
             return None;
         }
         // Some models fill in every field. An empty question is an error of its own.
@@ -58,12 +62,12 @@ impl Call {
             writes::UPDATE => Some(parse(arguments).map(Self::Update)),
             writes::CORRECT => Some(parse(arguments).map(Self::Correct)),
             task::NAME => Some(parse(arguments).map(Self::Task)),
-            _ => None,
+            _ => graph::Question::parse(name, arguments).map(|parsed| parsed.map(Self::Graph)),
         }
     }
 }
 
-fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, String> {
+pub(crate) fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, String> {
     serde_path_to_error::deserialize(Value::Object(arguments)).map_err(|error| {
         match error.path().iter().next() {
             Some(field) => format!("the argument `{field}` does not match the tool's schema"),

@@ -64,7 +64,9 @@ fn body(xml: &str) -> Option<String> {
     loop {
         match reader.read_event().ok()? {
             Event::Start(tag) => match tag.local_name().as_ref() {
-                name if PASSED_OVER.contains(&name) => drop(reader.read_to_end(tag.name()).ok()?),
+                name if PASSED_OVER.contains(&name) => {
+                    reader.read_to_end(tag.name()).ok()?;
+                }
                 "t" => is_in_text = !is_hidden,
                 "vanish" => {
                     is_hidden = !matches!(attribute(&tag, "val").as_deref(), Some("0" | "false" | "off"))

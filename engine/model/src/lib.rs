@@ -17,7 +17,7 @@ pub use parse::{PAYLOAD_BYTES, Range};
 pub use payload::{Citation, Episode, Evidence, PAYLOAD_VERSION, Payload, PrivateName};
 pub use record::{FileSource, Record, Source, TurnSource};
 pub use schema::{answer_schema, payload_schema};
-pub use validate::{Invalid, Problem, check_names};
+pub use validate::{Invalid, Problem, check_names, check_statement};
 pub use words::{
     Area, Attribution, Confidence, Deed, ExcerptMode, Kind, NameKind, Origin, Role, Stage, Status,
 };

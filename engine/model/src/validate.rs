@@ -82,6 +82,13 @@ impl fmt::Display for Invalid {
 
 impl std::error::Error for Invalid {}
 
+/// Checks a statement that is part of no record.
+pub fn check_statement(statement: &str) -> Result<(), Invalid> {
+    let mut rules = Rules::default();
+    rules.bounded("the statement", statement, TEXT_CHARACTERS, &NEVER);
+    rules.finish()
+}
+
 impl Record {
     /// Checks a record that came from no payload.
     pub fn validate(&self) -> Result<(), Invalid> {

@@ -123,7 +123,7 @@ impl History {
                     first_word: 0,
                     second: row.get(2)?,
                 };
-                Ok(Candidate { owner, passage: 0, score: rank::HIGHEST_SCORE })
+                Ok(Candidate { owner, passage: 0, score: rank::HIGHEST_SCORE, said: 0 })
             })?);
         }
         found.retain(|candidate| filter.admits(&candidate.owner));

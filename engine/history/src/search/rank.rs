@@ -56,7 +56,7 @@ pub(super) struct Candidate {
     pub(super) passage: u32,
     pub(super) score: f64,
     /// What was said in its window.
-    said: u64,
+    pub(super) said: u64,
 }
 
 type Turns = [(Owner, Range<u32>)];
