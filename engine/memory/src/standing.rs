@@ -52,9 +52,10 @@ impl Memory {
 
 #[cfg(test)]
 mod tests {
+    use jiff::SignedDuration;
     use terret_base::Base;
     use terret_core::Host;
-    use terret_model::{Origin, ProjectRef};
+    use terret_model::{Exported, Origin};
 
     use super::*;
 
@@ -63,12 +64,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let host = Host::new(folder.path());
         let mut memory = Memory::open(&Base::resolve(&host, None).unwrap()).unwrap();
-        let project = ProjectRef { id: "p".into(), label: "shop".into(), origin_hash: None };
         let mut add = |kind, statement: &str, days: i64, change: &dyn Fn(&mut Record)| {
             let at = host.now() - SignedDuration::from_hours(24 * days);
             let mut record = Record::new(kind, statement.into(), Origin::User, at);
+            record.status = Status::Contextual;
             change(&mut record);
-            memory.hub.add(record, &project).unwrap();
+            record.id = terret_core::digest([statement])[..32].to_owned();
+            (record.version_id, record.project) = (record.id.clone(), Some("p".into()));
+            let exported =
+                Exported { record, reviewed: false, origin_hash: None, earlier_versions: Vec::new() };
+            memory.hub.import(&[exported], true, at).unwrap().remove(0).unwrap();
         };
         let episode = |title: &str, stage: Stage| {
             serde_json::from_value(serde_json::json!({ "title": title, "stage": stage })).ok()
@@ -82,8 +87,8 @@ mod tests {
         add(Kind::Failure, "open", 3, &|record| record.episode = episode("export", Stage::Building));
         add(Kind::Outcome, "it works", 2, &|record| record.episode = episode("import", Stage::Done));
 
-        let standing = memory.standing("p", host.now()).unwrap();
+        let standing = memory.standing("p").unwrap();
         let statements: Vec<&str> = standing.iter().map(|record| record.statement.as_str()).collect();
-        assert_eq!(statements, ["pinned", "approved", "open", "unreviewed"]);
+        assert_eq!(statements, ["pinned", "approved", "open", "unreviewed", "old"]);
     }
 }
