@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 use terret_core::edit::Format;
-use terret_core::{Edit, Finding, HookCodec, HookCommand, HookEvent, Host, Installation, Shell};
+use terret_core::{
+    Edit, Finding, HookCodec, HookCommand, HookEvent, Host, Installation, Shell, common_answer,
+};
 
 const TIMEOUT_SECONDS: u32 = 10;
 
@@ -41,6 +43,11 @@ impl HookCodec for Hooks {
         } else {
             HookEvent::from_common(event, payload)
         }
+    }
+
+    fn encode(&self, event: &str, text: Option<&str>) -> String {
+        // Whatever is printed at this event becomes instructions for the summary.
+        if event == "PreCompact" { String::new() } else { common_answer(event, text) }
     }
 
     fn diagnose(&self, _: &Host, installation: &Installation, _: &HookCommand) -> Vec<Finding> {

@@ -189,7 +189,7 @@ fn a_queued_payload_is_given_up_when_one_of_its_turns_is_rewound() {
     sync(&home);
     session.parent = after_first;
     session.ask("three");
-    assert_eq!(home.json(&["capture", "pending"]), json!({ "pending": [] }));
+    assert_eq!(home.json(&["capture", "pending"]), json!({ "pending": [], "outsideGrant": [] }));
     assert_eq!((sync(&home).as_str(), ranges(&home)), ("exit 0, queued 1", spans([(1, 2), (1, 1)]).into()));
 }
 

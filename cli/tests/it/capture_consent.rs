@@ -150,6 +150,47 @@ fn a_payload_waits_if_either_the_old_or_the_new_grant_asks_for_approval() {
 }
 
 #[test]
+fn a_payload_that_a_narrower_grant_leaves_out_is_listed_and_can_be_rejected() {
+    let home = home_with_a_decision();
+    let turns = |field: &str| home.json(&["capture", "sessions"])["sessions"][0][field].as_u64().unwrap();
+    grant(&home, &["--approval", "manual"]);
+    assert_eq!(sync(&home), "exit 0, queued 1");
+    assert!(turns("capturedTurns") == 0 && turns("queuedTurns") > 0);
+
+    grant(&home, &["--days", "0"]);
+    let listed = home.json(&["capture", "pending"]);
+    assert!(items(&listed["pending"]).is_empty());
+    home.json(&["capture", "reject", text(&listed["outsideGrant"][0])]);
+    grant(&home, &[]);
+    assert_eq!((sync(&home).as_str(), records(&home).len()), ("exit 0", 0));
+    assert!(turns("capturedTurns") == 0 && turns("rejectedTurns") > 0);
+}
+
+#[test]
+fn a_grant_must_name_its_projects_and_tells_of_those_below_a_folder() {
+    let home = home();
+    StandIn::install(&home);
+    home.repository("work/shop");
+    ClaudeSession::new(&home, 1, "work/shop").turn("one", "ok");
+    let args = [
+        "capture",
+        "grant",
+        "--harness",
+        "claude",
+        "--days",
+        "9",
+        "--approval",
+        "manual",
+        "--schedule",
+        "off",
+    ];
+    home.terret(&args).fails(2, "--all-projects");
+    let notes = |folder: &str| home.terret(&[&args[..], &["--project", folder]].concat()).stderr;
+    assert!(notes("work").contains("this leaves out 1 project below, such as ~/work/shop"));
+    assert!(!notes("work/shop").contains("leaves out"));
+}
+
+#[test]
 fn earlier_turns_are_counted_and_wait_for_a_wider_grant() {
     let home = home();
     StandIn::install(&home);

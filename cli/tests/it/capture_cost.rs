@@ -38,14 +38,16 @@ fn tokens_are_charged_before_a_call_and_corrected_after_it() {
 }
 
 #[test]
-fn a_range_that_no_days_budget_could_pay_for_is_held_and_stops_no_other() {
+fn a_range_that_no_days_budget_could_pay_for_waits_for_a_larger_one_and_stops_no_other() {
     let home = home_with_a_decision();
     ClaudeSession::new(&home, 2, "shop").days_ago(3).turn(&"word ".repeat(20_000), "ok");
     grant(&home, &["--daily-tokens", "20000"]);
     assert_eq!(
         (sync(&home).as_str(), StandIn::of(&home).calls()),
-        ("exit 1, accepted 1, held 1, failed 1", 1)
+        ("exit 1, accepted 1, pending 1, failed 1", 1)
     );
+    grant(&home, &["--daily-tokens", "90000"]);
+    assert_eq!(sync(&home), "exit 0, accepted 1, alreadySynced 1");
 }
 
 #[test]

@@ -160,6 +160,12 @@ fn the_log_has_a_size_limit() {
 }
 
 #[test]
+fn nothing_is_added_to_claude_codes_instructions_for_a_summary() {
+    let home = hooked(&["claude"]);
+    assert_eq!(fire(&home, SETTINGS, "PreCompact", payload(&home, "shop", json!({}))).stdout, "");
+}
+
+#[test]
 fn the_end_of_a_turn_starts_a_refresh_that_outlives_the_hook() {
     let mut home = hooked(&["claude"]);
     ClaudeSession::new(&home, 1, "shop").turn("Round the totals", "They are rounded now.");

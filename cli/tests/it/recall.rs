@@ -270,7 +270,7 @@ fn a_bad_call_gets_an_error_and_the_server_goes_on() {
     let mut client = McpClient::connect(&home, json!({}));
     client.send("not JSON");
     assert_eq!(client.request("no/such/method", json!({}))["error"]["code"], -32601);
-    assert_eq!(client.request("tools/call", json!({ "name": "update_memory" }))["error"]["code"], -32602);
+    assert_eq!(client.request("tools/call", json!({ "name": "no_such_tool" }))["error"]["code"], -32602);
     for (tool, arguments, message) in [
         (CONTEXT, json!({}), "question is empty"),
         (CONTEXT, json!({ "question": "x", "kind": "wish" }), "`kind`"),

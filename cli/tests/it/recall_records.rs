@@ -128,7 +128,7 @@ fn paths_changes_pins_confidence_and_age_decide_among_equals() {
     assert_eq!(found(&home, &["retry"]), [4, 3, 2, 5, 6, 1, 0].map(|at| records[at].0));
     assert_eq!(
         context(&home, &["retry backOff"])["records"][0]["why"],
-        "words: retry, backOff, back, Off; symbol: backOff"
+        "words: retry, backOff; symbol: backOff"
     );
     assert!(text(&context(&home, &["pay.rs"])["records"][0]["why"]).ends_with("path: pay.rs"));
     home.write("shop/src/pay.rs", "");

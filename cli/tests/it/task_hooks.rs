@@ -94,9 +94,9 @@ fn the_user_approves_a_record_of_this_project_from_the_chat() {
     assert!(sentence.ends_with("approve the record of this convention: Money is in cents."));
     let statuses =
         || records(&home).iter().map(|record| text(&record["status"]).to_owned()).collect::<Vec<_>>();
-    assert_eq!(statuses(), ["contextual", "contextual"]);
+    assert_eq!(statuses(), ["candidate", "candidate"]);
     assert!(agent.prompt(&sentence).contains(TAKEN));
-    assert_eq!(statuses(), ["approved", "contextual"]);
+    assert_eq!(statuses(), ["approved", "candidate"]);
 }
 
 #[test]
@@ -109,12 +109,12 @@ fn items_come_back_verified_first_with_clashes_side_by_side() {
     );
     home.json(&["task", "protect", "Never deploy"]);
     home.json(&["task", "protect", "--kind", "objective", "Ship refunds"]);
-    agent.call(json!({ "action": "propose", "kind": "decision", "text": "Use Adyen", "clashes_with": [2] }));
+    agent.call(json!({ "action": "propose", "kind": "decision", "text": "Use Adyen", "clashesWith": [2] }));
     agent.call(
         json!({ "action": "propose", "kind": "constraint", "text": "Deploy on Friday", "replaces": [3] }),
     );
     let keep = agent.propose("decision", "Keep the old table");
-    agent.call(json!({ "action": "propose", "kind": "decision", "text": "Drop the old table", "clashes_with": [keep], "concerns": "irreversible" }));
+    agent.call(json!({ "action": "propose", "kind": "decision", "text": "Drop the old table", "clashesWith": [keep], "concerns": "irreversible" }));
 
     let told = agent.compact();
     insta::assert_snapshot!(dateless(&told));

@@ -52,6 +52,10 @@ pub(crate) fn short_id(digest: &str) -> &str {
     digest.get(..ID_LENGTH).unwrap_or_default()
 }
 
+fn is_named(entry: &Entry, id: &str) -> bool {
+    short_id(&entry.digest).eq_ignore_ascii_case(id.trim())
+}
+
 impl Capture<'_> {
     /// The payloads that have not been sent, in order. If the user is shown them, [`approve`](Self::approve)
     /// without ids takes just these.
@@ -91,18 +95,27 @@ impl Capture<'_> {
 
     /// Throws one unsent payload away. Its turns are not prepared again, unless they are forced.
     pub fn reject(&self, _: &Exclusive, id: &str) -> Result<()> {
-        for (entry, _) in self.chosen(&[id.to_owned()])? {
-            match ranges::frozen(&self.connection, entry.id)?.and_then(|delivery| delivery.replaces) {
-                Some(_) => ranges::remove(&self.connection, entry.id)?,
-                None => ranges::reject(&self.connection, entry.id)?,
-            }
+        let entry = self.waiting()?.into_iter().find(|entry| is_named(entry, id));
+        let entry = entry.ok_or_else(|| CaptureError::NotQueued(terret_text::shorten(id, 80)))?;
+        match ranges::frozen(&self.connection, entry.id)?.and_then(|delivery| delivery.replaces) {
+            Some(_) => Ok(ranges::remove(&self.connection, entry.id)?),
+            None => Ok(ranges::reject(&self.connection, entry.id)?),
         }
-        Ok(())
+    }
+
+    /// The ids of the unsent payloads that no grant takes in any more.
+    pub fn ungranted(&self) -> Result<Vec<String>> {
+        let (granted, mut waiting) = (self.queue()?, self.waiting()?);
+        waiting.retain(|entry| granted.iter().all(|(own, _)| own.id != entry.id));
+        Ok(waiting.iter().map(|entry| short_id(&entry.digest).to_owned()).collect())
+    }
+
+    fn waiting(&self) -> Result<Vec<Entry>> {
+        Ok(ranges::entries(&self.connection)?.into_iter().filter(|entry| entry.state.is_waiting()).collect())
     }
 
     fn chosen(&self, ids: &[String]) -> Result<Vec<(Entry, Grant)>> {
         let mut queue = self.queue()?;
-        let is_named = |entry: &Entry, id: &String| short_id(&entry.digest).eq_ignore_ascii_case(id.trim());
         if let Some(unknown) = ids.iter().find(|id| queue.iter().all(|(entry, _)| !is_named(entry, id))) {
             return Err(CaptureError::NotQueued(terret_text::shorten(unknown, 80)));
         }
@@ -122,8 +135,7 @@ impl Capture<'_> {
     /// Gives up each unsent payload with a turn that was rewound meanwhile. Its other turns are due again.
     /// Likewise with a chunk that has left the folder.
     pub(crate) fn release_rewound(&self) -> Result<()> {
-        let mut waiting = ranges::entries(&self.connection)?;
-        waiting.retain(|entry| entry.state.is_waiting());
+        let waiting = self.waiting()?;
         if waiting.iter().any(|entry| entry.range.harness == DOCUMENTS) {
             self.look_at_documents()?;
         }

@@ -49,7 +49,11 @@ impl Capture<'_> {
 
     pub(crate) fn tuning(&self, grant: &Grant) -> Result<Tuning> {
         let Some(id) = grant.preparing_harness() else {
-            return Ok(Tuning { deadline: LONG_DEADLINE, ..Tuning::default() });
+            let model = match &grant.terms.preparing {
+                Preparing::Endpoint(endpoint) => Some(endpoint.model.clone()),
+                _ => None,
+            };
+            return Ok(Tuning { model, reasoning: None, deadline: LONG_DEADLINE });
         };
         let settings = self.base.settings()?;
         let is_own = |name: &str| self.registry.find(name).is_some_and(|harness| harness.id() == id);

@@ -23,6 +23,10 @@ pub(crate) struct Backlog {
     pub(crate) left_out: LeftOut,
     /// Turns that have had a payload.
     pub(crate) captured_turns: usize,
+    /// Those of them whose payload is in the outbox.
+    pub(crate) queued_turns: usize,
+    /// Those of them that the user rejected or passed over.
+    pub(crate) rejected_turns: usize,
     /// Whether the selection takes in any of its turns.
     pub(crate) is_selected: bool,
     /// What force cannot do in it, a sentence each.
@@ -200,6 +204,8 @@ impl Capture<'_> {
             ranges: Vec::new(),
             left_out: LeftOut::default(),
             captured_turns: 0,
+            queued_turns: 0,
+            rejected_turns: 0,
             is_selected: false,
             remarks: Vec::new(),
             since: None,
@@ -219,7 +225,10 @@ impl Capture<'_> {
             backlog.is_selected |=
                 is_selected && grant.is_late_enough(&session, turn) && (is_asked || !turn.imported);
             if is_captured || in_hub.contains(turn.key.as_str()) {
+                let state = entry.map(|entry| entry.state).filter(|_| !in_hub.contains(turn.key.as_str()));
                 backlog.captured_turns += 1;
+                backlog.queued_turns += usize::from(state.is_some_and(State::is_in_outbox));
+                backlog.rejected_turns += usize::from(state == Some(State::Rejected));
             } else if !grant.is_late_enough(&session, turn) {
                 let left_out = &mut backlog.left_out;
                 *if turn.at.is_some() { &mut left_out.earlier } else { &mut left_out.undated } += 1;

@@ -31,6 +31,8 @@ pub(crate) enum Outcome {
     Held(String),
     /// It gave nothing, and a later run may try again.
     Failed(String),
+    /// No day's budget could pay for it. It costs nothing, and stays due for a larger one.
+    OverBudget(String),
     /// The model could not be asked. No attempt was used.
     Stalled(Stall),
     /// A call would not end before the run must.
@@ -175,12 +177,9 @@ impl Capture<'_> {
             return Ok(Some(Outcome::Failed(on_its_way.to_string())));
         }
         if let Some(limit) = grant.terms.daily_tokens.filter(|limit| tokens > *limit) {
-            return self
-                .give_up(
-                    work,
-                    format!("the range takes about {tokens} tokens, and the daily budget is {limit}"),
-                )
-                .map(Some);
+            return Ok(Some(Outcome::OverBudget(format!(
+                "the range takes about {tokens} tokens, and the daily budget is {limit}; grant more with --daily-tokens"
+            ))));
         }
         let overrun = spending::overrun(&self.connection, self.host, &grant.terms, tokens)?;
         Ok(overrun

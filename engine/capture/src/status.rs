@@ -83,8 +83,12 @@ pub struct HarnessStatus {
 pub struct SessionStatus {
     /// The session.
     pub session: Session,
-    /// Turns that have a payload.
+    /// Turns whose payload the hub has.
     pub captured_turns: usize,
+    /// Turns whose payload is in the outbox.
+    pub queued_turns: usize,
+    /// Turns that the user rejected or passed over.
+    pub rejected_turns: usize,
     /// Turns that are due.
     pub due_turns: usize,
     /// Turns from before the grant's date.
@@ -215,7 +219,9 @@ fn session_status(backlog: &Backlog) -> SessionStatus {
     let held = backlog.ranges.iter().find(|due| due.is_held()).and_then(|due| due.entry.clone());
     SessionStatus {
         session: backlog.session.clone(),
-        captured_turns: backlog.captured_turns,
+        captured_turns: backlog.captured_turns - backlog.queued_turns - backlog.rejected_turns,
+        queued_turns: backlog.queued_turns,
+        rejected_turns: backlog.rejected_turns,
         due_turns: backlog.due_turns(),
         earlier_turns: backlog.left_out.earlier,
         undated_turns: backlog.left_out.undated,

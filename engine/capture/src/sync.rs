@@ -281,6 +281,10 @@ impl Capture<'_> {
                 standing.payer = Err(stall);
                 return Ok(false);
             }
+            Ok(Outcome::OverBudget(reason)) => {
+                synced.failures.push(Failure { range, reason, held: false });
+                return Ok(false);
+            }
             Ok(Outcome::Held(reason)) => (reason, true),
             Ok(Outcome::Failed(reason)) => (reason, false),
             Ok(Outcome::OutOfTime | Outcome::Withdrawn) => return Ok(false),

@@ -32,7 +32,7 @@ const RECENCY: f64 = 0.1;
 const RECENT_DAYS: f64 = 90.0;
 
 /// The most words that a reason names.
-pub(crate) const REASON_WORDS: usize = 6;
+const REASON_WORDS: usize = 6;
 
 /// A record that has its place in an answer.
 pub(crate) struct Ranked {
@@ -96,9 +96,8 @@ impl Recall<'_> {
     }
 
     fn weigh(&self, found: Match, text: &str, query: &Query, is_changed: impl Fn(&str) -> bool) -> Ranked {
-        let Match { record, mut score, mut weight, mut words, .. } = found;
-        words.truncate(REASON_WORDS);
-        let mut why = format!("words: {}", words.join(", "));
+        let Match { record, mut score, mut weight, words, .. } = found;
+        let mut why = words_reason(words.iter().map(String::as_str));
         let mut boost = |factor: f64, reason: &str| {
             weight *= factor;
             why.extend(["; ", reason]);
@@ -172,4 +171,13 @@ impl Recall<'_> {
         };
         Ok(group_copies(&records).into_iter().filter_map(group).collect())
     }
+}
+
+/// Names the words that matched. A part of a name is left out where the whole name is there.
+pub(crate) fn words_reason<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let mut words: Vec<&str> = words.collect();
+    words.dedup();
+    let is_part = |word: &str| words.iter().any(|other| *other != word && other.contains(word));
+    let whole: Vec<&str> = words.iter().copied().filter(|word| !is_part(word)).take(REASON_WORDS).collect();
+    format!("words: {}", whole.join(", "))
 }

@@ -6,14 +6,14 @@ use terret_memory::{information, share};
 use terret_text::{Analyzer, Query};
 
 use crate::question::Checked;
-use crate::rank::{REASON_WORDS, STRONG};
+use crate::rank::{STRONG, words_reason};
 use crate::{Choice, Cut, Detail, Question, Recall, TurnCard, leads};
 
 pub(crate) const EXCERPT_BYTES: usize = 420;
 const FULL_EXCERPT_BYTES: usize = 900;
 const TURNS_PER_SESSION: usize = 3;
 
-/// What scores less than this share of the best turn is noise beside it. It is low, because the
+/// What scores less than this share of the best turn, or of the question, is noise. It is low, because the
 /// turn that reverses a decision shares fewer of the question's words than the decision does.
 const RELATIVE_FLOOR: f64 = 0.1;
 
@@ -52,9 +52,8 @@ impl Recall<'_> {
                 if turns.iter().any(|known| known.reference == card.reference) {
                     continue;
                 }
-                match min_score
-                    .map_or(has_strong && hit.score >= floor, |least| card.choice.score >= Some(least))
-                {
+                let is_near = hit.score >= floor && card.choice.score >= Some(RELATIVE_FLOOR);
+                match min_score.map_or(has_strong && is_near, |least| card.choice.score >= Some(least)) {
                     true => turns.push(card),
                     false => cut.weak += 1,
                 }
@@ -82,14 +81,11 @@ impl Recall<'_> {
                 .zip(&worths)
                 .filter(|(term, _)| terms.split(' ').any(|own| own == term.text))
                 .collect();
-            let mut names: Vec<&str> =
-                held.iter().take(REASON_WORDS).map(|(term, _)| &*term.spelling).collect();
-            names.dedup();
             card.choice = if query.is_vague() {
                 Choice::new("from the days asked about", Some(1.0))
             } else {
                 let score = share(held.iter().map(|(_, worth)| **worth).sum(), worths.iter().sum(), sessions);
-                Choice::new(&format!("words: {}", names.join(", ")), Some(score))
+                Choice::new(&words_reason(held.iter().map(|(term, _)| &*term.spelling)), Some(score))
             };
             card
         };

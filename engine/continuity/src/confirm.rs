@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use terret_base::database::{Query as _, json_column};
 use terret_core::digest;
 use terret_memory::Memory;
+use terret_model::Status;
 
 use crate::line::{one_line, single_spaced};
 use crate::{Ledger, Member, Result, Task, TaskError, Tasks, Via};
@@ -116,7 +117,9 @@ impl Tasks<'_> {
                 let record = memory.record(id)?;
                 let record = record
                     .filter(|record| {
-                        record.status.is_recalled() && project.is_some() && record.project == project
+                        (record.status.is_recalled() || record.status == Status::Candidate)
+                            && project.is_some()
+                            && record.project == project
                     })
                     .ok_or(TaskError::NoRecord)?;
                 // Approval also ends the record that this one is to replace.

@@ -10,6 +10,7 @@ use super::grant_review::{self, GrantView};
 use super::selection::hours_ago;
 use crate::app::{App, block_on};
 use crate::error::{CliError, Result};
+use crate::output::{count, notice};
 use crate::prompt::Prompter;
 use crate::timer;
 
@@ -17,6 +18,7 @@ use crate::timer;
 #[command(
     after_help = "Example: terret capture grant --harness codex --days 15 --project . --approval automatic"
 )]
+#[command(group = clap::ArgGroup::new("scope").required(true))]
 pub(crate) struct Args {
     /// Whose sessions; unless you choose another, each one's own CLI prepares them
     #[arg(long = "harness", value_name = "HARNESS", required = true, num_args = 1.., value_delimiter = ',')]
@@ -27,11 +29,11 @@ pub(crate) struct Args {
     days: u32,
 
     /// The projects that these folders belong to
-    #[arg(long = "project", value_name = "DIR", num_args = 1.., required_unless_present = "all_projects")]
+    #[arg(long = "project", value_name = "DIR", num_args = 1.., group = "scope")]
     projects: Vec<PathBuf>,
 
     /// Every project, future ones included
-    #[arg(long, conflicts_with = "projects")]
+    #[arg(long, group = "scope")]
     all_projects: bool,
 
     /// Leave out sessions that ran without a person, such as `codex exec` and `claude -p`
@@ -125,7 +127,31 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
         ..args.choices.wish(app, &homes, folders)?
     };
     let (mut history, _) = app.refreshed_history(Patience::Unlimited)?;
+    wish.folders.iter().try_for_each(|folders| note_projects_below(app, &history, folders))?;
     review_and_start(app, &mut history, &homes, wish, args.choices.start).map(drop)
+}
+
+/// A folder names one project, and not those that lie below it.
+fn note_projects_below(app: &App, history: &History, folders: &[PathBuf]) -> Result {
+    let named: Vec<_> = folders.iter().map(|folder| terret_base::files::physical(folder)).collect();
+    let mut below = history.projects()?;
+    below.retain(|listed| {
+        let is_named = listed
+            .folders
+            .iter()
+            .any(|own| named.iter().any(|folder| *own == Place::of(folder, &app.host).checkout()));
+        !is_named
+            && listed.sessions > 0
+            && named.iter().any(|folder| listed.project.folder.starts_with(folder))
+    });
+    if let Some(first) = below.first() {
+        let (projects, example) = (count(below.len(), "project"), app.out.path(&first.project.folder));
+        notice(
+            "note",
+            &format!("this leaves out {projects} below, such as {example}; name each with --project"),
+        );
+    }
+    Ok(())
 }
 
 impl Choices {

@@ -44,12 +44,20 @@ pub(super) fn prepare(app: &App, name: &str, force: bool) -> Result {
 pub(super) fn pending(app: &App) -> Result {
     let (history, out) = (app.history()?, &app.out);
     // What an agent is shown, the user has not seen.
-    let queued = app.capture(&history)?.queued(app.surrounding_harness().is_none())?;
-    out.report(&json!({ "pending": queued }), || {
+    let capture = app.capture(&history)?;
+    let (queued, ungranted) = (capture.queued(app.surrounding_harness().is_none())?, capture.ungranted()?);
+    out.report(&json!({ "pending": queued, "outsideGrant": ungranted }), || {
         for item in &queued {
             let note = if item.needs_approval { "" } else { "  the next sync sends it" };
             out.line(Line::of(NAME, &item.id).styled(DIM, note))?;
+            for evidence in &item.delivery.payload.evidence {
+                out.indented("  ", &format!("{}: {}", evidence.kind, evidence.statement))?;
+            }
+            out.line(Line::of(DIM, "  All that is sent:"))?;
             out.indented("  ", &format!("{:#}", json!(item.delivery)))?;
+        }
+        for id in &ungranted {
+            out.line(Line::of(NAME, id).styled(DIM, "  outside the grant: it waits for a wider one, or for `capture reject`"))?;
         }
         out.line(match queued.len() {
             0 => "Nothing waits for approval.",

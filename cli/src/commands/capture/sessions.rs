@@ -47,7 +47,7 @@ pub(super) fn review(app: &App, selection: &SelectionArgs) -> Result {
 
 /// Whether all that is selected of it has been captured.
 fn is_skipped(status: &SessionStatus) -> bool {
-    status.due_ranges.is_empty() && status.captured_turns > 0
+    status.due_ranges.is_empty() && status.captured_turns > 0 && status.queued_turns == 0
 }
 
 fn print_session(out: &Out, status: &SessionStatus) -> io::Result<()> {
@@ -62,6 +62,11 @@ fn print_session(out: &Out, status: &SessionStatus) -> io::Result<()> {
         false => format!("due: {}", due.join(", ")),
     };
     let mut notes = vec![format!("{} captured; {due}", count(status.captured_turns, "turn"))];
+    for (turns, fate) in
+        [(status.queued_turns, "in the outbox"), (status.rejected_turns, "rejected or passed over")]
+    {
+        notes.extend((turns > 0).then(|| format!("{} {fate}", count(turns, "turn"))));
+    }
     notes.extend(
         (status.earlier_turns > 0)
             .then(|| format!("{} before the grant's date", count(status.earlier_turns, "turn"))),
@@ -84,6 +89,8 @@ fn session_json(status: &SessionStatus) -> impl serde::Serialize {
     let more = json!({
         "turns": status.session.turns,
         "capturedTurns": status.captured_turns,
+        "queuedTurns": status.queued_turns,
+        "rejectedTurns": status.rejected_turns,
         "dueTurns": status.due_turns,
         "earlierTurns": status.earlier_turns,
         "undatedTurns": status.undated_turns,
