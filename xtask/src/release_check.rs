@@ -1,6 +1,7 @@
 //! Checks the program that users get, which is optimised and lies outside the checkout.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use terret_fixtures::TestHome;
@@ -15,20 +16,25 @@ pub(crate) fn run() -> Result<()> {
     let terret = root.path().join("bin").join("terret");
     live::run(None, Some(&terret))?;
     cut_samples_at_every_byte(&terret)?;
-    // These stop terret between its steps, which only the test build can do.
-    run_to_end(cargo().args([
-        "test",
-        "--locked",
-        "--workspace",
-        "--test",
-        "it",
-        "--",
-        "--ignored",
-        "capture_kills",
-    ]))?;
+    // Only the test build can stop terret between its steps.
+    let slow_tests = ["test", "--locked", "--workspace", "--test", "it", "--", "--ignored"];
+    run_to_end(cargo().args(slow_tests).env("TERRET_LIVE_MODEL", sentence_model()?))?;
     run_to_end(
         cargo().args(["doc", "--locked", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"),
     )
+}
+
+/// Downloads the model that docs/recall.md names, as a user would.
+fn sentence_model() -> Result<PathBuf> {
+    let target = workspace().join("target");
+    let (python, model) = (target.join("python"), target.join("sentence-model"));
+    run_to_end(Command::new("python3").args(["-m", "venv"]).arg(&python))?;
+    run_to_end(Command::new(python.join("bin/pip")).args(["install", "--quiet", "huggingface_hub"]))?;
+    let files = ["sentence-transformers/all-MiniLM-L6-v2", "config.json", "vocab.txt", "model.safetensors"];
+    run_to_end(
+        Command::new(python.join("bin/hf")).arg("download").args(files).arg("--local-dir").arg(&model),
+    )?;
+    Ok(model)
 }
 
 fn cut_samples_at_every_byte(terret: &Path) -> Result<()> {

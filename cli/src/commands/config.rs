@@ -9,6 +9,7 @@ const KEYS: &str = "\
 Keys:
   recall.across_projects       true|false           An agent in one project may recall from the others
   recall.on_prompt             true|false           Hooks add strong matches to each prompt
+  recall.model                 DIR|off              A sentence model, with which records match by meaning
   guidance.decision_alignment  true|false           Agents say when a proposal meets an earlier decision
   guidance.growth_feedback     true|false           Agents coach toward goals that you have stated
   task.budget                  300 to 1500          The most tokens in which a task's items come back
@@ -56,7 +57,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
     let guidance = settings.guidance();
     let report = json!({
         "history": { "exclude": settings.excluded_folders(), "refreshMinutes": settings.refresh_minutes() },
-        "recall": { "acrossProjects": settings.recalls_across_projects(), "onPrompt": settings.recalls_on_prompt() },
+        "recall": { "acrossProjects": settings.recalls_across_projects(), "onPrompt": settings.recalls_on_prompt(), "model": settings.recall_model() },
         "capture": { "aliases": settings.uses_aliases(), "model": models, "reasoning": levels },
         "guidance": { "decisionAlignment": guidance.decision_alignment, "growthFeedback": guidance.growth_feedback },
         "task": { "budget": settings.task_budget() },
@@ -71,6 +72,10 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         out.line(format!("history.refresh_minutes = {}", settings.refresh_minutes().unwrap_or(0)))?;
         out.line(format!("recall.across_projects = {}", settings.recalls_across_projects()))?;
         out.line(format!("recall.on_prompt = {}", settings.recalls_on_prompt()))?;
+        settings
+            .recall_model()
+            .iter()
+            .try_for_each(|folder| out.line(format!("recall.model = {folder:?}")))?;
         out.line(format!("guidance.decision_alignment = {}", guidance.decision_alignment))?;
         out.line(format!("guidance.growth_feedback = {}", guidance.growth_feedback))?;
         out.line(format!("task.budget = {}", settings.task_budget()))?;
@@ -106,7 +111,8 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
         ["task", "budget"] => TaskBudget::try_from(value.parse::<i64>().unwrap_or_default())
             .map(Setting::TaskBudget)
             .map_err(CliError::usage),
-        ["documents", "folder"] => documents_folder(app, value).map(Setting::DocumentsFolder),
+        ["recall", "model"] => recall_model(app, value).map(Setting::RecallModel),
+        ["documents", "folder"] => folder(app, value).map(Setting::DocumentsFolder),
         ["profile", "name"] if value.chars().count() > NAME_CHARACTERS => {
             Err(CliError::usage(format!("a name takes at most {NAME_CHARACTERS} characters")))
         }
@@ -135,7 +141,19 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
     }
 }
 
-fn documents_folder(app: &App, value: &str) -> Result<String> {
+fn recall_model(app: &App, value: &str) -> Result<String> {
+    let folder = folder(app, value)?;
+    if !folder.is_empty() {
+        terret_meaning::Encoder::open(folder.as_ref()).and_then(|encoder| encoder.encode("")).map_err(|error| {
+            CliError::new(format!("that folder holds no model that terret can use: {error}"))
+                .hint("put config.json, vocab.txt and model.safetensors of sentence-transformers/all-MiniLM-L6-v2 in it")
+        })?;
+    }
+    Ok(folder)
+}
+
+/// Empty for none.
+fn folder(app: &App, value: &str) -> Result<String> {
     if value.is_empty() || value.eq_ignore_ascii_case("off") {
         return Ok(String::new());
     }

@@ -48,6 +48,7 @@ mod kiro_old_sessions;
 mod kiro_sessions;
 mod manifests;
 mod masking;
+mod meaning;
 mod memory;
 mod memory_review;
 mod memory_tools;

@@ -90,6 +90,7 @@ impl TryFrom<i64> for Interval {
 struct Recall {
     across_projects: bool,
     on_prompt: bool,
+    model: PathBuf,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -156,6 +157,11 @@ struct Graph {
 }
 
 impl Settings {
+    /// The folder of the model that compares meanings, as the user wrote it.
+    pub fn recall_model(&self) -> Option<&Path> {
+        Some(self.recall.model.as_path()).filter(|folder| !folder.as_os_str().is_empty())
+    }
+
     /// The folder of documents, as the user wrote it.
     pub fn documents_folder(&self) -> Option<&Path> {
         Some(self.documents.folder.as_path()).filter(|folder| !folder.as_os_str().is_empty())
@@ -237,6 +243,8 @@ pub enum Setting {
     RecallAcrossProjects(bool),
     /// `recall.on_prompt`
     RecallOnPrompt(bool),
+    /// `recall.model`, which is empty for none
+    RecallModel(String),
     /// `documents.folder`, which is empty for none
     DocumentsFolder(String),
     /// `profile.name`
@@ -294,6 +302,7 @@ impl Base {
                 harness_key = Some(harness);
                 (Some("capture"), "reasoning", Value::from(level))
             }
+            Setting::RecallModel(folder) => (Some("recall"), "model", Value::from(folder)),
             Setting::DocumentsFolder(folder) => (Some("documents"), "folder", Value::from(folder)),
             Setting::ProfileName(name) => (Some("profile"), "name", Value::from(name)),
             Setting::GraphTools(on) => (Some("graph"), "tools", Value::from(on)),

@@ -78,12 +78,19 @@ pub struct Coverage {
 
 /// What was searched.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Searched {
     /// How many records.
     pub records: usize,
     /// Whether past turns were.
     pub history: bool,
+    /// How many of the records were compared by meaning, if the user has chosen a model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_meaning: Option<usize>,
+    /// That model could not be loaded, so only words were compared.
+    #[serde(skip_serializing_if = "is_default")]
+    pub model_failed: bool,
 }
 
 /// How many items were left out, by cause.

@@ -11,6 +11,7 @@ mod inspect;
 mod last;
 mod leads;
 mod links;
+mod meaning;
 mod pack;
 mod prompt;
 mod question;
@@ -130,6 +131,8 @@ pub struct Recall<'a> {
     store: store::Store,
     project: ProjectName,
     across_projects: bool,
+    /// The folder of the model that compares meanings.
+    model: Option<std::path::PathBuf>,
     asker: Asker,
 }
 
@@ -142,7 +145,7 @@ impl<'a> Recall<'a> {
         folder: &Path,
         asker: Asker,
     ) -> terret_base::Result<Self> {
-        let place = Place::of(folder, host);
+        let (place, settings) = (Place::of(folder, host), base.settings()?);
         let id = history.find_project(&place)?.map(|project| project.reference.id);
         Ok(Self {
             history,
@@ -153,7 +156,8 @@ impl<'a> Recall<'a> {
             freshness: Freshness::new(history, &place)?,
             store: store::Store::open(base)?,
             project: ProjectName { id, label: cards::one_line(&place.label()) },
-            across_projects: base.settings()?.recalls_across_projects(),
+            across_projects: settings.recalls_across_projects(),
+            model: settings.recall_model().map(|folder| host.home().join(folder)),
             asker,
         })
     }

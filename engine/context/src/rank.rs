@@ -11,8 +11,9 @@ use terret_text::Query;
 
 use crate::cards::rounded;
 use crate::files::{self, file_names, files_of, may_be_same, symbols};
+use crate::meaning::{COMPARED_MATCHES, Nearness, with_meaning};
 use crate::question::Checked;
-use crate::{Cut, Recall};
+use crate::{Cut, Recall, Searched};
 
 /// Unless the best match covers this share of the question, all of them are weak.
 pub(crate) const STRONG: f64 = 0.4;
@@ -55,14 +56,23 @@ impl Recall<'_> {
         &self,
         request: &Checked,
         search: Search,
+        searched: &mut Searched,
         cut: &mut Cut,
     ) -> Result<Vec<Ranked>> {
-        let matches = self.memory.search(search, |record| {
+        let mut matches = self.memory.search(search, |record| {
             let is_filtered = record.status.is_recalled() && !request.admits(record, &self.freshness);
             cut.filters += usize::from(is_filtered);
             !is_filtered && (record.status.is_recalled() || record.status == Status::Superseded)
         })?;
         let text = format!("{} {}", request.asked.question, request.asked.query.join(" "));
+        if let Some(model) = &self.model {
+            let best = matches.iter().take(COMPARED_MATCHES).map(|found| found.record.clone()).collect();
+            let near = self.nearness(model, &text, best)?;
+            (searched.by_meaning, searched.model_failed) = (near.as_ref().map(Nearness::len), near.is_none());
+            if let Some(near) = near {
+                matches = with_meaning(matches, near, |record| request.admits(record, &self.freshness));
+            }
+        }
         let changed = LazyCell::new(|| files::changed(&self.checkout, self.host).unwrap_or_default());
         let is_changed = |file: &str| changed.iter().any(|path| may_be_same(path, file));
         let mut ranked = Vec::new();
@@ -97,7 +107,11 @@ impl Recall<'_> {
 
     fn weigh(&self, found: Match, text: &str, query: &Query, is_changed: impl Fn(&str) -> bool) -> Ranked {
         let Match { record, mut score, mut weight, words, .. } = found;
-        let mut why = words_reason(words.iter().map(String::as_str));
+        let mut why = if words.is_empty() {
+            "meaning".to_owned()
+        } else {
+            words_reason(words.iter().map(String::as_str))
+        };
         let mut boost = |factor: f64, reason: &str| {
             weight *= factor;
             why.extend(["; ", reason]);

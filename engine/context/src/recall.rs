@@ -48,7 +48,7 @@ impl Recall<'_> {
             (Vec::new(), Vec::new(), Searched::default(), Cut::default());
         if self.across_projects || self.project.id.is_some() {
             let project = self.searched_project();
-            searched = Searched { records: self.memory.count_in(project)?, history: request.takes_turns() };
+            (searched.records, searched.history) = (self.memory.count_in(project)?, request.takes_turns());
             let days: Vec<_> = question.dates().spans().collect();
             let has_subject = !question.is_vague() || !days.is_empty();
             let queries: Vec<&Query> = has_subject.then_some(&question).into_iter().chain(&extra).collect();
@@ -56,7 +56,7 @@ impl Recall<'_> {
                 records = self.listed_records(&request, |_| true, &mut cut)?;
             } else if !question.is_vague() || extra.is_some() {
                 let search = Search { question: &question, extra: extra.as_ref(), project, is_loose: true };
-                records = self.matching_records(&request, search, &mut cut)?;
+                records = self.matching_records(&request, search, &mut searched, &mut cut)?;
             } else if !days.is_empty() {
                 let is_of_the_days = |record: &Record| {
                     record

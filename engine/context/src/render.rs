@@ -42,6 +42,9 @@ impl Display for Coverage {
             searched.records,
             if searched.history { " and history" } else { "" }
         )?;
+        if searched.model_failed {
+            writeln!(f, "The model in recall.model cannot be loaded, so only words were compared.")?;
+        }
         let areas =
             self.areas.iter().map(|(area, count)| format!("{area} {} of {}", count.shown, count.matched));
         sentence(f, "Records shown by area", areas)?;

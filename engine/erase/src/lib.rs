@@ -93,8 +93,8 @@ impl Eraser<'_> {
         // Its payload has left the outbox, but not the file's free space.
         capture.erase(&exclusive, &Doomed::default())?;
         drop(capture);
-        terret_context::forget_given(self.base)?;
-        Ok(Hub::embedded(self.base)?.purge(id, self.host.now())?)
+        Hub::embedded(self.base)?.purge(id, self.host.now())?;
+        Ok(terret_context::forget_given(self.base)?)
     }
 
     fn toll(&self, doomed: &Doomed) -> Result<Toll> {

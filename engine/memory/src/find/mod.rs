@@ -64,6 +64,13 @@ pub struct Match {
     pub words: Vec<String>,
 }
 
+impl Match {
+    /// A record that was found in another way.
+    pub fn without_words(record: Record) -> Self {
+        Self { record, score: 0.0, weight: 0.0, words: Vec::new() }
+    }
+}
+
 /// How much a word tells, when `holders` of `total` texts hold it.
 pub fn information(holders: usize, total: usize) -> f64 {
     idf(holders.clamp(1, total.max(1)), total + UNSEEN)

@@ -72,19 +72,23 @@ fn exported(written: &Written, all: &[Written]) -> Value {
     record
 }
 
-pub(super) fn run(terret: &Terret, is_tuning: bool, work: &Path) -> Result<()> {
+pub(super) fn run(terret: &Terret, is_tuning: bool, model: Option<&Path>, work: &Path) -> Result<()> {
     let (all, base) = (toml_edit::de::from_str::<File>(RECORDS)?.record, Base::new(terret, work)?);
     let mut baselines = BTreeMap::new();
     for project in all.iter().map(|written| &*written.project).collect::<BTreeSet<_>>() {
         let own = || all.iter().filter(|written| written.project == project);
         base.import(project, own().map(|written| exported(written, &all)))?;
+        if let Some(model) = model {
+            base.json(project, &["config", "set", "recall.model", &model.to_string_lossy()])?;
+        }
         let text = |written: &Written| {
             format!("{} {} {}", written.title, written.statement, written.entities.join(" "))
         };
         baselines.insert(project, Baseline::new(own().map(|written| (&*written.id, text(written))))?);
     }
     println!(
-        "### Finding records, model-labelled\n\n{} records in {} projects.\n",
+        "### Finding records {}, model-labelled\n\n{} records in {} projects.\n",
+        if model.is_some() { "by words and meaning" } else { "by words" },
         all.len(),
         baselines.len()
     );

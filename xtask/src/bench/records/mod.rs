@@ -3,7 +3,7 @@
 mod labelled;
 mod scale;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -18,13 +18,19 @@ pub(crate) struct RecordOptions {
     /// Of the questions about records, ask only the half that is for tuning, and list its misses
     #[arg(long)]
     tuning: bool,
+    /// Also ask them with this folder as `recall.model`
+    #[arg(long, value_name = "DIR")]
+    model: Option<PathBuf>,
     /// How many records the large base has
     #[arg(long, value_name = "COUNT", default_value_t = 100_000)]
     records: usize,
 }
 
 pub(super) fn run(terret: &Terret, options: &RecordOptions, work: &Path) -> Result<()> {
-    labelled::run(terret, options.tuning, work)?;
+    labelled::run(terret, options.tuning, None, work)?;
+    if let Some(model) = &options.model {
+        labelled::run(terret, options.tuning, Some(&fs_err::canonicalize(model)?), work)?;
+    }
     scale::run(terret, options.records, work)
 }
 
