@@ -24,13 +24,16 @@ struct Trail<'a> {
     depth: usize,
 }
 
+/// An import, with the module that it starts from.
+type Rooted<'a> = (&'a Import, Option<Meaning>);
+
 pub(super) struct Names<'a> {
     sources: &'a [Source],
     modules: Modules<'a>,
     /// The definitions of each name in a file or in another definition.
     members: HashMap<(Site, &'a str), Vec<Site>>,
-    /// Each file's imports, by name, with the module that they start from.
-    imports: HashMap<(usize, &'a str), Vec<(&'a Import, Option<Meaning>)>>,
+    /// Each file's imports, by name.
+    imports: HashMap<(usize, &'a str), Vec<Rooted<'a>>>,
     /// What [`Self::in_file`] has answered.
     known: HashMap<(usize, &'a str), Vec<Meaning>>,
 }
