@@ -107,7 +107,7 @@ fn insights_cite_approved_records_and_vanish_with_them() {
     StandIn::install(&home);
     home.repository("shop");
     ClaudeSession::new(&home, 1, "shop").turn("Store orders in Postgres", "Done");
-    ClaudeSession::new(&home, 2, "shop").turn("Another", "Done");
+    ClaudeSession::new(&home, 2, "shop").turn("Run the tests", "Done");
     grant(&home, &[]);
     sync(&home);
     home.enter("shop");
@@ -123,6 +123,17 @@ fn insights_cite_approved_records_and_vanish_with_them() {
     assert_eq!(written["insights"][1]["records"], json!([typed["id"], captured["id"]]));
     assert!(home.terret(&["profile"]).stdout.contains("Caveat: Few records."));
 
+    let background = |home: &TestHome, flags: &[&str]| {
+        let answer = home.json(&[&["context", "anything", "--budget", "4000"], flags].concat());
+        Vec::from_iter(answer["background"].as_array().into_iter().flatten().map(|card| card["kind"].clone()))
+    };
+    assert_eq!(background(&home, &["--include-background"]), ["insight", "insight", "profile"]);
+    assert_eq!(background(&home, &[]), [""; 0]);
+    home.enter("blog");
+    assert_eq!(background(&home, &["--include-background"]), ["profile"]);
+    home.enter("shop");
+
+    let model = StandIn::of(&home);
     for (call, cited) in [(4, &[3][..]), (5, &[])] {
         model.answer_call(call, &insights(&[cited]));
         home.terret(&["profile", "insights"]).fails(1, "must cite records that were given");

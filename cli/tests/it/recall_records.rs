@@ -1,17 +1,13 @@
 //! Which records a question is given, in which order, and what is said of the rest.
 
-use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use terret_fixtures::{ClaudeSession, McpClient, StandIn, TestHome};
 
+use crate::past::days_ago;
 use crate::{capture_status, each, grant, home, items, text};
 
 fn id(number: usize) -> String {
     format!("{number:032x}")
-}
-
-fn days_ago(days: i64) -> Timestamp {
-    Timestamp::now() - SignedDuration::from_hours(24 * days)
 }
 
 /// A project with these records, numbered from 0. Each is a statement with the fields that are not the usual.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use terret_base::Result;
 use terret_model::Kind;
+use terret_profile::Background;
 
 use crate::cards::one_line;
 use crate::{Choice, Recall};
@@ -13,7 +14,7 @@ const PREFERENCES: usize = 8;
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct BackgroundCard {
-    /// What sort of statement it is, such as `preference`.
+    /// What sort of statement it is: `preference`, `insight` or `profile`.
     pub kind: &'static str,
     /// The statement.
     pub statement: String,
@@ -45,6 +46,15 @@ impl Recall<'_> {
                 cards.push(BackgroundCard { reference: Some(self.record_reference(&record.id)), ..card });
             }
         }
+        // No project has the empty id, so an unknown folder gets no other's insights.
+        let project = (!self.across_projects).then(|| self.project.id.as_deref().unwrap_or_default());
+        let card = |line| match line {
+            Background::Insight(text) => {
+                BackgroundCard::new("insight", &text, "background; a model's reading")
+            }
+            Background::Profile(text) => BackgroundCard::new("profile", &text, "background; counted"),
+        };
+        cards.extend(terret_profile::background(&self.base, self.history, project)?.into_iter().map(card));
         Ok(cards)
     }
 }

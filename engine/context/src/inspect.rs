@@ -70,7 +70,7 @@ impl Recall<'_> {
         let project = self.project.clone();
         let mut inspection = Inspection {
             notice: NOTICE,
-            base: self.base.clone(),
+            base: self.base.name().to_owned(),
             project,
             evidence: Vec::new(),
             unknown,

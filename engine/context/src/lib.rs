@@ -125,7 +125,7 @@ pub struct Recall<'a> {
     host: &'a Host,
     /// The top of the checkout that is asked from.
     checkout: std::path::PathBuf,
-    base: String,
+    base: Base,
     memory: Memory,
     freshness: Freshness<'a>,
     store: store::Store,
@@ -151,7 +151,7 @@ impl<'a> Recall<'a> {
             history,
             host,
             checkout: place.checkout().to_owned(),
-            base: base.name().to_owned(),
+            base: base.clone(),
             memory: Memory::open(base)?,
             freshness: Freshness::new(history, &place)?,
             store: store::Store::open(base)?,

@@ -106,7 +106,7 @@ impl Recall<'_> {
     }
 
     pub(crate) fn empty_pack(&self, bytes: usize) -> Pack {
-        let (base, project) = (&self.base, &self.project.label);
+        let (base, project) = (self.base.name(), &self.project.label);
         let head = format!(
             "{}\n{NOTICE}\nBase: {base} · Project: {project} · `get_work_context` finds more.\n",
             fence::OPEN

@@ -143,7 +143,7 @@ impl Recall<'_> {
         for item in &candidates.records {
             coverage.areas.entry(item.record.area.as_str()).or_default().matched += 1;
         }
-        let (base, project) = (self.base.clone(), self.project.clone());
+        let (base, project) = (self.base.name().to_owned(), self.project.clone());
         let (records, turns, background, files) = Default::default();
         Context { notice: NOTICE, base, project, records, turns, background, files, coverage }
     }

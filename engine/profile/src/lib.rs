@@ -16,7 +16,6 @@ pub use signals::Dimension;
 
 /// One line of what an agent is given when it asks for background.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub enum Background {
     /// A dimension that has evidence, in fixed words.
     Profile(String),
@@ -26,10 +25,8 @@ pub enum Background {
 
 /// The background for an agent that may see this project's records, or with `None` those of all.
 pub fn background(base: &Base, history: &History, project: Option<&str>) -> Result<Vec<Background>> {
-    let profile = Profile::of(base, history)?;
-    let mut lines: Vec<_> = profile.summary().into_iter().map(Background::Profile).collect();
     let mut insights = standing_insights(base)?;
     insights.retain(|insight| project.is_none() || insight.project.as_deref() == project);
-    lines.extend(insights.iter().map(|insight| Background::Insight(insight.to_string())));
-    Ok(lines)
+    let insights = insights.iter().map(|insight| Background::Insight(insight.to_string()));
+    Ok(insights.chain(Profile::of(base, history)?.summary().into_iter().map(Background::Profile)).collect())
 }
