@@ -28,8 +28,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Set terret up: wire your agents, index their sessions, and offer capture
-    Onboard(onboard::Args),
+    /// Set terret up, in your browser or here: wire your agents, index their sessions, and offer capture
+    Onboard(Box<onboard::Args>),
     /// Search the sessions of every agent
     Search(search::Args),
     /// Read one session

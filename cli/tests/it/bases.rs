@@ -204,7 +204,7 @@ fn any_bases_skill_has_a_name_that_harnesses_accept() {
     }
     let skills: Vec<_> =
         home.path(".codex/skills").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
-    assert_eq!(skills.len(), 8);
+    assert_eq!(skills.len(), 12);
     for name in skills.iter().map(|name| name.to_str().unwrap()) {
         assert!(name.len() <= 64 && !name.contains('_') && !name.contains("--"), "{name}");
     }

@@ -35,7 +35,7 @@ fn install_wires_both_and_says_what_is_left() {
 fn a_second_install_changes_nothing_and_uninstall_restores_everything() {
     for home in [home(), lived_in_home()] {
         let before = home.users_files();
-        assert_eq!(items(&home.json(&INSTALL_BOTH)["changes"]).len(), 8);
+        assert_eq!(items(&home.json(&INSTALL_BOTH)["changes"]).len(), 10);
         let installed = home.users_files();
         assert_eq!(home.json(&["install", "CLAUDE_CODE", "Codex"]), json!({ "changes": [] }));
         assert_eq!(home.users_files(), installed);
@@ -274,7 +274,7 @@ fn all_takes_only_detected_harnesses_and_a_missing_choice_is_wrong_usage() {
     home.terret(&["install"]).fails(2, "<HARNESS|--all|");
     home.terret(&["install", "vim"]).fails(2, "choose from codex, claude-code");
     home.write(".codex/config.toml", "");
-    assert_eq!(each(&home.json(&["install", "--all"])["changes"], "harness"), ["codex"; 4]);
+    assert_eq!(each(&home.json(&["install", "--all"])["changes"], "harness"), ["codex"; 5]);
 }
 
 #[test]

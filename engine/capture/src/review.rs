@@ -8,7 +8,7 @@ use terret_core::{Installation, Launcher, Runner};
 use terret_history::Session;
 
 use crate::schema::{self, STALL};
-use crate::{Capture, CaptureError, DOCUMENTS, Grant, List, Order, Preparing, Result, Stall, Terms, to_json};
+use crate::{Capture, DOCUMENTS, Grant, List, Order, Preparing, Result, Stall, Terms, to_json};
 
 /// What would be captured under some terms. Only [`Capture::review`] makes one.
 #[derive(Debug, Clone)]
@@ -60,9 +60,9 @@ impl Capture<'_> {
         Ok(Review { harnesses })
     }
 
-    /// The same for the folder of documents. The terms name one project, and who prepares.
-    pub async fn review_documents(&self, terms: Terms) -> Result<Review> {
-        let folder = self.documents_folder()?.ok_or(CaptureError::NoFolder)?;
+    /// The same for a physical folder of documents. The terms name one project, and who prepares. Its grant
+    /// stands only while the settings name that folder.
+    pub async fn review_documents(&self, folder: PathBuf, terms: Terms) -> Result<Review> {
         let (runner, nowhere) =
             (Runner::new(self.host, self.base.path()), Installation::at(self.base.path()));
         let mut review = self.review_one((DOCUMENTS, Some(folder)), &nowhere, &terms, &runner).await?;

@@ -40,8 +40,8 @@ pub use pack::Pack;
 pub use question::{Detail, Mode, Question};
 pub use recall::Candidates;
 pub use rerank::Reranking;
-pub use store::forget_given;
 use store::unsigned;
+pub use store::{forget_given, last_retrieval};
 
 /// Heads every answer. Some harnesses give the model only the structured form, so it is a field too.
 const NOTICE: &str =

@@ -94,3 +94,12 @@ pub fn forget_given(base: &Base) -> Result<()> {
     }
     database::scrub(&store.connection)
 }
+
+/// When an agent was last given anything, among each project's latest answers.
+pub fn last_retrieval(base: &Base) -> Result<Option<Timestamp>> {
+    if !base.path().join(FILE).exists() {
+        return Ok(None);
+    }
+    let sql = "SELECT at FROM last_given WHERE json_array_length(given) > 0";
+    Ok(Store::open(base)?.connection.all(sql, [], |row| row.get::<_, Timestamp>(0))?.into_iter().max())
+}

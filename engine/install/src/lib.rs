@@ -20,7 +20,7 @@ use terret_core::Host;
 pub use error::{InstallError, Result};
 pub use guidance::guidance;
 pub use plan::{Action, FileChange, Plan, Rewrite};
-pub use site::{Reach, Scope, Site, Wired};
+pub use site::{Reach, Scope, Site, Wired, onboarding_skill};
 
 use self::journal::Journal;
 

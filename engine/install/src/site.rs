@@ -1,7 +1,7 @@
 //! Where and how a base is wired.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use terret_base::{Base, Guidance, Home};
@@ -151,26 +151,51 @@ impl Site {
             Scope::User | Scope::File { .. } => config.edits(host, installation, &wiring),
         });
         let edits = edits.unwrap_or_default();
-        let capture_skill = self.capture_skill(&wiring, &edits).filter(|_| harness.sessions().is_some());
+        let skills = self.command_skills(&wiring, &edits).filter(|_| harness.sessions().is_some());
         Wired {
-            edits: [edits, capture_skill.into_iter().collect(), self.hook_edits(host, harness)].concat(),
+            edits: [edits, skills.unwrap_or_default(), self.hook_edits(host, harness)].concat(),
             site: self,
         }
     }
 
-    /// The skill for writing a payload by hand. It goes beside the one that the adapter placed.
-    fn capture_skill(&self, wiring: &Wiring, edits: &[Edit]) -> Option<Edit> {
+    /// The skills that run terret's commands. They go beside the one that the adapter placed.
+    fn command_skills(&self, wiring: &Wiring, edits: &[Edit]) -> Option<Vec<Edit>> {
         let placed = edits
             .iter()
             .find(|edit| !self.read_only && edit.path.ends_with(wiring.skill_in(PathBuf::new()).path))?;
-        let command = shlex::try_join([self.program.as_str(), "--base", self.base.to_str()?]).ok()?;
-        let mut own = wiring.clone();
-        own.skill_name = format!("{}-capture-by-hand", skill_prefix(&self.server));
-        own.skill = include_str!("capture_skill.md")
-            .replace("{skill}", &own.skill_name)
-            .replace("{terret}", &command);
-        Some(own.skill_in(placed.path.parent()?.parent()?.to_owned()))
+        let folder = placed.path.parent()?.parent()?;
+        let edit = |skill: &CommandSkill| {
+            let mut own = wiring.clone();
+            (own.skill_name, own.skill) = skill.named_text(&self.server, &self.program, &self.base)?;
+            Some(own.skill_in(folder.to_owned()))
+        };
+        [CAPTURE_BY_HAND, SET_UP].iter().map(edit).collect()
     }
+}
+
+/// A skill in which an agent runs terret's commands.
+struct CommandSkill {
+    purpose: &'static str,
+    template: &'static str,
+}
+
+const CAPTURE_BY_HAND: CommandSkill =
+    CommandSkill { purpose: "capture-by-hand", template: include_str!("capture_skill.md") };
+const SET_UP: CommandSkill =
+    CommandSkill { purpose: "set-up", template: include_str!("onboarding_skill.md") };
+
+impl CommandSkill {
+    fn named_text(&self, server: &str, program: &str, base: &Path) -> Option<(String, String)> {
+        let name = format!("{}-{}", skill_prefix(server), self.purpose);
+        let command = shlex::try_join([program, "--base", base.to_str()?]).ok()?;
+        let text = self.template.replace("{skill}", &name).replace("{terret}", &command);
+        Some((name, text))
+    }
+}
+
+/// The skill in which an agent walks the user through `onboard`, unless a path cannot be put into a command.
+pub fn onboarding_skill(base: &Base, program: &str) -> Option<String> {
+    SET_UP.named_text(&base.server_name(), program, base.path()).map(|(_, text)| text)
 }
 
 /// A skill's name has only single hyphens between its words. The digest keeps `a_b` apart from `a-b`.

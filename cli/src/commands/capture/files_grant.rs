@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use terret_capture::{CaptureError, Preparing};
+use terret_capture::{CaptureError, DocumentStatus, Preparing};
 use terret_history::History;
 
 use super::files::print_files;
 use super::grant::{self, Choices};
-use super::grant_review::{self, GrantView, row};
-use crate::app::{App, block_on};
+use super::grant_review::{self, row};
+use super::offer::Offer;
+use crate::app::App;
 use crate::error::{CliError, Result};
 use crate::output::{BOLD, Line};
 
@@ -41,46 +42,12 @@ pub(super) fn run(app: &App, args: &GrantArgs) -> Result {
             .hint("add --prepare-with HARNESS, or --endpoint URL"));
     }
     let terms = grant::terms(app, &mut history, wish)?;
-    let (scheduler, view) = (grant::scheduler(app, &terms)?, GrantView::new(&history, &terms)?);
-    let (capture, minutes) = (app.capture(&history)?, terms.schedule_minutes);
-    let review = block_on(capture.review_documents(terms))??;
-    let own = review.harnesses.first().ok_or(CaptureError::NoFolder)?;
-    let files = capture.documents(&own.grant)?;
-
-    if !out.wants_json() {
-        out.line(Line::of(BOLD, "Documents review"))?;
-        row(out, "Folder", &format!("{}, later files included", out.path(&folder)))?;
-        row(out, "Project", &view.projects_in_words(out))?;
-        row(
-            out,
-            "Sent",
-            &format!("their names and text, with secrets masked, to {}", view.receiver_in_words(app)),
-        )?;
-        grant_review::print_keeping(out, &view)?;
-        let names =
-            Some(settings.profile_names().collect::<Vec<_>>().join("; ")).filter(|names| !names.is_empty());
-        row(
-            out,
-            "You",
-            names
-                .as_deref()
-                .unwrap_or("nothing is attributed to you until `terret config set profile.name NAME`"),
-        )?;
-        let timer = minutes
-            .zip(scheduler)
-            .map(|(minutes, scheduler)| format!("every {minutes} minutes, through {scheduler}"));
-        row(out, "When", timer.as_deref().unwrap_or("only when you run `terret capture files`"))?;
-        row(out, "Budget", &format!("at most {}, sessions included", view.budget_in_words()))?;
-        grant_review::print_cost(out, own)?;
-        out.blank()?;
-        print_files(out, &files)?;
-        out.blank()?;
-    }
-    let started = grant::confirm(app, &capture, &review, args.choices.start)?;
-    let account = own.grant.account.as_ref().map(|account| &account.label);
-    let report = json!({
-        "started": started, "folder": folder, "grant": view, "calls": own.calls, "account": account, "stall": own.stall, "files": files,
-    });
+    let offer = Offer::for_documents(app, &history, folder, terms)?;
+    let started = grant::confirm(app, &history, &offer, args.choices.start)?;
+    let (own, mut report) =
+        (offer.review.harnesses.first().ok_or(CaptureError::NoFolder)?, offer.json(started));
+    report["account"] = json!(own.grant.account.as_ref().map(|account| &account.label));
+    report["stall"] = json!(own.stall);
     let outcome = match (started, grant::prompter(app)) {
         (true, _) => {
             "Granted. `terret capture files` takes what is due, and `terret capture files revoke` ends the grant."
@@ -89,4 +56,36 @@ pub(super) fn run(app: &App, args: &GrantArgs) -> Result {
         (false, None) => "Nothing was granted. Add --start to grant this.",
     };
     Ok(out.report(&report, || out.line(outcome))?)
+}
+
+pub(super) fn print(app: &App, offer: &Offer, files: &[DocumentStatus]) -> Result {
+    let (out, view, settings) = (&app.out, &offer.view, app.base.settings()?);
+    let own = offer.review.harnesses.first().ok_or(CaptureError::NoFolder)?;
+    let folder = own.grant.folder.as_ref().ok_or(CaptureError::NoFolder)?;
+    out.line(Line::of(BOLD, "Documents review"))?;
+    row(out, "Folder", &format!("{}, later files included", out.path(folder)))?;
+    row(out, "Project", &view.projects_in_words(out))?;
+    row(
+        out,
+        "Sent",
+        &format!("their names and text, with secrets masked, to {}", view.receiver_in_words(app)),
+    )?;
+    grant_review::print_keeping(out, view)?;
+    let names =
+        Some(settings.profile_names().collect::<Vec<_>>().join("; ")).filter(|names| !names.is_empty());
+    row(
+        out,
+        "You",
+        names
+            .as_deref()
+            .unwrap_or("nothing is attributed to you until `terret config set profile.name NAME`"),
+    )?;
+    let timer = (own.grant.terms.schedule_minutes.zip(offer.scheduler.as_ref()))
+        .map(|(minutes, scheduler)| format!("every {minutes} minutes, through {scheduler}"));
+    row(out, "When", timer.as_deref().unwrap_or("only when you run `terret capture files`"))?;
+    row(out, "Budget", &format!("at most {}, sessions included", view.budget_in_words()))?;
+    grant_review::print_cost(out, own)?;
+    out.blank()?;
+    print_files(out, files)?;
+    Ok(out.blank()?)
 }

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use terret_base::{Home, LONGEST_INTERVAL};
-use terret_capture::{Approval, Capture, Endpoint, Preparing, Projects, Review, Terms};
+use terret_capture::{Approval, Endpoint, Preparing, Projects, Terms};
 use terret_history::{History, Patience, Place};
 
-use super::grant_review::{self, GrantView};
+use super::offer::{Offer, set_going};
 use super::selection::hours_ago;
-use crate::app::{App, block_on};
+use crate::app::App;
 use crate::error::{CliError, Result};
 use crate::output::{count, notice};
 use crate::prompt::Prompter;
@@ -84,10 +84,10 @@ pub(super) struct Choices {
     pub(super) start: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Schedule(Option<u32>);
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Schedule(pub(crate) Option<u32>);
 
-fn parse_schedule(text: &str) -> std::result::Result<Schedule, String> {
+pub(crate) fn parse_schedule(text: &str) -> std::result::Result<Schedule, String> {
     match text.parse() {
         Ok(minutes @ 1..=LONGEST_INTERVAL) => Ok(Schedule(Some(minutes))),
         _ if text.eq_ignore_ascii_case("off") => Ok(Schedule(None)),
@@ -128,7 +128,18 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     };
     let (mut history, _) = app.refreshed_history(Patience::Unlimited)?;
     wish.folders.iter().try_for_each(|folders| note_projects_below(app, &history, folders))?;
-    review_and_start(app, &mut history, &homes, wish, args.choices.start).map(drop)
+    let (terms, out) = (terms(app, &mut history, wish)?, &app.out);
+    let offer = Offer::for_sessions(app, &history, &homes, terms)?;
+    let started = confirm(app, &history, &offer, args.choices.start)?;
+    Ok(out.report(&offer.json(started), || match (started, prompter(app)) {
+        (true, _) if offer.scheduler.is_some() => {
+            out.line("Granted. Capture runs in the background: `terret status` shows how far, and `terret capture pause` stops it.")
+        }
+        (true, _) => out
+            .line("Granted. `terret sync` captures what is due, and `terret capture revoke` ends the grant."),
+        (false, Some(_)) => out.line("Nothing was granted."),
+        (false, None) => out.line("Nothing was granted. Add --start to grant this."),
+    })?)
 }
 
 /// A folder names one project, and not those that lie below it.
@@ -203,35 +214,6 @@ fn preparing(app: &App, args: &Choices, homes: &[Home]) -> Result<Preparing> {
     Ok(other.map_or(Preparing::Own, |harness| Preparing::Harness(harness.id().to_owned())))
 }
 
-/// Shows the review, and grants if `start` says so or the user does at the prompt. Says whether it did.
-pub(crate) fn review_and_start(
-    app: &App,
-    history: &mut History,
-    homes: &[Home],
-    wish: Wish,
-    start: bool,
-) -> Result<bool> {
-    let (terms, out) = (terms(app, history, wish)?, &app.out);
-    let scheduler = scheduler(app, &terms)?;
-    let view = GrantView::new(history, &terms)?;
-    let capture = app.capture(history)?;
-    let review = block_on(capture.review(homes, terms))??;
-    if !out.wants_json() {
-        grant_review::print(app, &view, scheduler.as_deref(), &review)?;
-    }
-    let started = confirm(app, &capture, &review, start)?;
-    out.report(&grant_review::json(&view, &review, started), || match (started, prompter(app)) {
-        (true, _) if scheduler.is_some() => {
-            out.line("Granted. Capture runs in the background: `terret status` shows how far, and `terret capture pause` stops it.")
-        }
-        (true, _) => out
-            .line("Granted. `terret sync` captures what is due, and `terret capture revoke` ends the grant."),
-        (false, Some(_)) => out.line("Nothing was granted."),
-        (false, None) => out.line("Nothing was granted. Add --start to grant this."),
-    })?;
-    Ok(started)
-}
-
 /// The name of what would run the timer, if the terms ask for one.
 pub(super) fn scheduler(app: &App, terms: &Terms) -> Result<Option<String>> {
     terms.schedule_minutes.map(|minutes| timer::check(app, minutes)).transpose().map_err(|error| {
@@ -245,22 +227,21 @@ pub(super) fn prompter(app: &App) -> Option<Prompter<'_>> {
     Prompter::new(&app.out).filter(|_| app.surrounding_harness().is_none())
 }
 
-/// Grants what was just shown, if `start` says so or the user does at the prompt. Says whether it did.
-pub(super) fn confirm(app: &App, capture: &Capture, review: &Review, start: bool) -> Result<bool> {
-    grant_review::warn(app, review);
+/// Shows the review, and grants if `start` says so or the user does at the prompt. Says whether it did.
+pub(super) fn confirm(app: &App, history: &History, offer: &Offer, start: bool) -> Result<bool> {
+    if !app.out.wants_json() {
+        offer.print(app)?;
+    }
+    offer.warn(app);
     let started = start || prompter(app).map_or(Ok(false), |prompter| prompter.confirm("Start?", false))?;
     if started {
-        capture.start(review)?;
-        timer::reconcile(app).map_err(|error| {
-            CliError::new(format!("the grant is made, but its timer is not: {}", error.into_parts().0))
-                .hint("`terret sync` captures by hand, and `terret history schedule --repair` tries the timer again")
-        })?;
-        crate::commands::sync::start_backfill(app, capture)?;
+        app.capture(history)?.start(&offer.review)?;
+        set_going(app, history)?;
     }
     Ok(started)
 }
 
-pub(super) fn terms(app: &App, history: &mut History, wish: Wish) -> Result<Terms> {
+pub(crate) fn terms(app: &App, history: &mut History, wish: Wish) -> Result<Terms> {
     let projects = match &wish.folders {
         None => Projects::All,
         Some(folders) => {

@@ -3,6 +3,7 @@ mod files;
 mod files_grant;
 mod grant;
 mod grant_review;
+mod offer;
 mod pause;
 mod queue;
 mod recover;
@@ -15,8 +16,9 @@ use terret_history::History;
 use terret_model::Range;
 
 pub(super) use self::files::{DocumentsView, after_folder_change};
-pub(super) use self::grant::{Wish, review_and_start};
+pub(super) use self::grant::{Schedule, Wish, parse_schedule, terms};
 pub(super) use self::grant_review::GrantView;
+pub(super) use self::offer::{Offer, set_going};
 pub(crate) use self::selection::{Harnesses, SelectionArgs};
 use crate::app::App;
 use crate::error::Result;

@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde_json::json;
 use terret_base::Base;
 use terret_core::Host;
-use terret_history::{History, Patience};
+use terret_history::{History, Patience, Refreshed};
 
 use crate::app::App;
 use crate::error::Result;
@@ -32,18 +32,7 @@ pub(crate) fn index(app: &App) -> Result<History> {
         "skipped": refreshed.skipped,
     });
     out.report(&report, || {
-        for skipped in refreshed.skipped.iter().take(WARNINGS) {
-            notice("warning", &format!("{}: {}", out.path(skipped.path.as_ref()), skipped.reason));
-        }
-        if refreshed.skipped.len() > WARNINGS {
-            notice(
-                "warning",
-                &format!(
-                    "{} more; `terret history index --json` lists them",
-                    refreshed.skipped.len() - WARNINGS
-                ),
-            );
-        }
+        warn_of_skipped(app, &refreshed);
         let (sessions, turns) = (count(totals.sessions, "session"), count(totals.turns, "turn"));
         out.line(format!(
             "History holds {sessions} with {turns}. Read {}.",
@@ -51,6 +40,18 @@ pub(crate) fn index(app: &App) -> Result<History> {
         ))
     })?;
     Ok(history)
+}
+
+pub(crate) fn warn_of_skipped(app: &App, refreshed: &Refreshed) {
+    for skipped in refreshed.skipped.iter().take(WARNINGS) {
+        notice("warning", &format!("{}: {}", app.out.path(skipped.path.as_ref()), skipped.reason));
+    }
+    if refreshed.skipped.len() > WARNINGS {
+        notice(
+            "warning",
+            &format!("{} more; `terret history index --json` lists them", refreshed.skipped.len() - WARNINGS),
+        );
+    }
 }
 
 /// Harnesses delete old transcripts, so each start of the server saves them, even if it is never called.

@@ -12,7 +12,7 @@ use crate::error::{CliError, Result};
 use crate::output::notice;
 
 #[derive(clap::Args, Default)]
-#[group(conflicts_with_all = ["project", "targets"])]
+#[group(id = "hook_flags")]
 pub(crate) struct HookFlags {
     /// Add hooks that act in this folder. Repeatable; later installs keep them
     #[arg(long = "workspace", value_name = "DIR")]
@@ -28,28 +28,37 @@ pub(crate) struct HookFlags {
 }
 
 impl HookFlags {
-    /// Where a site's hooks are to act, given where they did.
-    pub(super) fn reach(&self, app: &App, site: &Site, before: Option<Reach>) -> Result<Option<Reach>> {
+    /// Where hooks are to act, given where they did.
+    pub(crate) fn applied_to(&self, app: &App, before: Option<Reach>) -> Result<Option<Reach>> {
         let mut folders =
             self.workspaces.iter().map(|typed| workspace(app, typed)).collect::<Result<BTreeSet<_>>>()?;
-        if self.no_hooks || site.scope != Scope::User {
-            return Ok(None);
-        } else if folders.is_empty() && !self.hooks {
-            return Ok(before);
-        } else if sites::harness_of(app, site).and_then(|harness| harness.hooks()).is_none() {
-            notice("note", &format!("terret has no hooks for {}", app.harness_name(&site.harness)));
+        if self.no_hooks {
             return Ok(None);
         } else if folders.is_empty() {
-            return Ok(Some(Reach::Everywhere));
+            return Ok(if self.hooks { Some(Reach::Everywhere) } else { before });
         }
         if let Some(Reach::Workspaces(earlier)) = before {
             folders.extend(earlier);
         }
         Ok(Some(Reach::Workspaces(folders)))
     }
+
+    /// The same for one site, which may take no hooks.
+    pub(super) fn reach(&self, app: &App, site: &Site, before: Option<Reach>) -> Result<Option<Reach>> {
+        let reach = self.applied_to(app, before)?.filter(|_| site.scope == Scope::User);
+        let is_asked = self.hooks || !self.workspaces.is_empty();
+        if is_asked
+            && reach.is_some()
+            && sites::harness_of(app, site).and_then(|harness| harness.hooks()).is_none()
+        {
+            notice("note", &format!("terret has no hooks for {}", app.harness_name(&site.harness)));
+            return Ok(None);
+        }
+        Ok(reach)
+    }
 }
 
-fn workspace(app: &App, typed: &std::path::Path) -> Result<PathBuf> {
+pub(crate) fn workspace(app: &App, typed: &std::path::Path) -> Result<PathBuf> {
     let folder = physical(&app.host.absolute(typed));
     folder.to_str().ok_or_else(|| terret_base::Error::NotUnicode(folder.clone()))?;
     if folder.is_dir() {

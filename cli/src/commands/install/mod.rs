@@ -12,7 +12,7 @@ use terret_core::edit::Change;
 use terret_core::{Harness, Launcher};
 use terret_install::{Order, Plan, Reach, Scope, Site, Wired};
 
-pub(super) use self::hooks::HookFlags;
+pub(super) use self::hooks::{HookFlags, workspace};
 pub(super) use self::report::{Tense, next_steps, print_plan};
 use self::sites::Target;
 use crate::app::{App, block_on};
@@ -24,6 +24,7 @@ const ANY_FILE: &str = "`terret install --target NAME=FILE` wires any `mcpServer
 
 #[derive(clap::Args)]
 #[command(
+    mut_group("hook_flags", |group| group.conflicts_with_all(["project", "targets"])),
     after_help = "Examples:\n  terret install --all --dry-run\n  terret install --all --workspace ~/src\n  terret install --target quill=~/.quill/mcp.json"
 )]
 pub(crate) struct InstallArgs {
@@ -129,7 +130,7 @@ pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
     if selection.dry_run || selection.check {
         return selection.preview(app, &checked_plan(app, &order)?);
     }
-    wire(app, &homes, &order)?;
+    wire(app, &homes, &order, |plan| print_plan(app, plan, Tense::Done))?;
     if selection.project {
         notice(
             "note",
@@ -259,13 +260,19 @@ pub(super) fn checked_plan(app: &App, order: &Order) -> Result<Plan> {
     Ok(plan)
 }
 
-pub(super) fn wire(app: &App, homes: &[Home], order: &Order) -> Result {
+/// Carries out the order, and has `tell` say what changed.
+pub(super) fn wire(
+    app: &App,
+    homes: &[Home],
+    order: &Order,
+    tell: impl FnOnce(&Plan) -> std::io::Result<()>,
+) -> Result {
     // A refusal must leave nothing behind, and a base that cannot be used must not be wired.
     checked_plan(app, order)?;
     app.base.register(&app.host)?;
     let plan = order.apply(&app.host)?;
     app.base.remember_homes(&app.host, homes)?;
-    print_plan(app, &plan, Tense::Done)?;
+    tell(&plan)?;
     if hooks::announce(app, order, &plan) {
         // A hook reads no transcript, so the first start needs history to be there.
         super::history::start_refresh(app);
