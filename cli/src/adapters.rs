@@ -16,7 +16,7 @@ pub(crate) fn id_of(typed: &str) -> String {
 }
 
 /// What became of the user's manifests and trusted programs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Added {
     /// The manifest or the program behind each harness that was added.
     pub(crate) sources: BTreeMap<String, PathBuf>,

@@ -40,6 +40,8 @@ pub(crate) enum Command {
     Sync(crate::commands::sync::Args),
     /// Carry a task to another session or agent
     Handoff(handoff::Args),
+    /// Open the dashboard in your browser
+    Ui(crate::commands::ui::Args),
     /// See where wiring, history and capture stand
     Status {
         /// Also try the wiring, as `doctor` does

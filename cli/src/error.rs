@@ -68,6 +68,19 @@ impl CliError {
     }
 }
 
+impl From<CliError> for terret_ui::Failure {
+    fn from(error: CliError) -> Self {
+        let make = if error.code == 2 { Self::invalid } else { Self::failed };
+        make(error.message.unwrap_or_else(|| "it failed; the terminal says why".into()), error.hint)
+    }
+}
+
+impl From<terret_ui::Failure> for CliError {
+    fn from(failure: terret_ui::Failure) -> Self {
+        Self { hint: failure.hint, ..Self::usage(failure.message) }
+    }
+}
+
 impl From<io::Error> for CliError {
     fn from(error: io::Error) -> Self {
         match error.kind() {

@@ -9,6 +9,7 @@ mod commands;
 mod error;
 mod notify;
 mod output;
+mod page;
 mod process;
 mod progress;
 mod prompt;

@@ -80,6 +80,8 @@ pub(crate) struct Out {
     zone: OnceCell<TimeZone>,
     is_closed: Cell<bool>,
     pager: RefCell<Option<Child>>,
+    /// For a page, the JSON is kept here and nothing is printed.
+    collected: Option<Cell<Option<serde_json::Value>>>,
 }
 
 impl Out {
@@ -90,7 +92,16 @@ impl Out {
             zone: OnceCell::new(),
             is_closed: Cell::new(false),
             pager: RefCell::default(),
+            collected: None,
         }
+    }
+
+    pub(crate) fn collecting(host: &Host) -> Self {
+        Self { collected: Some(Cell::default()), ..Self::new(true, host) }
+    }
+
+    pub(crate) fn take_collected(&self) -> Option<serde_json::Value> {
+        self.collected.as_ref()?.take()
     }
 
     pub(crate) fn wants_json(&self) -> bool {
@@ -112,11 +123,18 @@ impl Out {
     }
 
     pub(crate) fn json_line(&self, value: &impl Serialize) -> io::Result<()> {
+        if let Some(collected) = &self.collected {
+            collected.set(Some(serde_json::to_value(value)?));
+            return Ok(());
+        }
         let line = serde_json::to_string(value)? + "\n";
         self.absorb_closed_pipe(io::stdout().write_all(line.as_bytes()))
     }
 
     pub(crate) fn line(&self, line: impl Into<Line>) -> io::Result<()> {
+        if self.collected.is_some() {
+            return Ok(());
+        }
         let text = line.into().0 + "\n";
         self.absorb_closed_pipe(
             match self.pager.borrow_mut().as_mut().and_then(|pager| pager.stdin.as_mut()) {

@@ -1,4 +1,4 @@
-//! The programs that are the user's own rather than a harness's in isolation: a pager, a session that
+//! The programs that are the user's own rather than a harness's in isolation: a pager, a browser, a session that
 //! is reopened, and terret's own refresh.
 #![expect(
     clippy::disallowed_methods,
@@ -9,7 +9,7 @@ use std::io;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use terret_core::Host;
+use terret_core::{Host, Platform};
 
 /// Starts the user's pager, unless they have none or have switched it off.
 pub(crate) fn pager(host: &Host) -> Option<Child> {
@@ -22,6 +22,31 @@ pub(crate) fn pager(host: &Host) -> Option<Child> {
         command.env("LESS", "FRX");
     }
     command.args(args).stdin(Stdio::piped()).spawn().ok()
+}
+
+/// Shows an address in the user's browser. Says whether there was one to start.
+pub(crate) fn open_browser(host: &Host, address: &str) -> bool {
+    let has_screen = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| host.variable(name).is_some());
+    let usual = match host.platform() {
+        Platform::MacOs => Some("open"),
+        Platform::Windows => Some("rundll32 url.dll,FileProtocolHandler"),
+        _ if host.variable("WSL_DISTRO_NAME").is_some() && host.find_program("wslview").is_some() => {
+            Some("wslview")
+        }
+        _ => has_screen.then_some("xdg-open"),
+    };
+    let start = |line: &str| {
+        let words = shlex::split(line)?;
+        let (program, args) = words.split_first()?;
+        let mut command = Command::new(host.find_program(program)?);
+        command.args(args.iter().filter(|arg| *arg != "%s")).arg(address);
+        spawn_apart(command).ok()
+    };
+    host.variable("BROWSER")
+        .and_then(|line| line.to_str())
+        .and_then(start)
+        .or_else(|| start(usual?))
+        .is_some()
 }
 
 /// Hands the terminal over to a program. On Unix this returns only if the program cannot start.
@@ -42,7 +67,12 @@ pub(crate) fn hand_over(
 /// Starts terret again with these arguments, so that it outlives this process and its group.
 pub(crate) fn detach(args: &[&std::ffi::OsStr], folder: &Path) -> io::Result<()> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(args).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.args(args).current_dir(folder);
+    spawn_apart(command)
+}
+
+fn spawn_apart(mut command: Command) -> io::Result<()> {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut child = command.spawn()?;

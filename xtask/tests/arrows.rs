@@ -18,7 +18,8 @@ fn is_allowed(from: &str, to: &str, is_for_tests: bool) -> bool {
         ("adapters" | "examples" | "fixtures" | "xtask", "core") | ("engine" | "mcp", "core" | "engine") => {
             true
         }
-        ("cli", "core" | "engine" | "mcp" | "adapters") => true,
+        ("web", "core" | "engine" | "mcp" | "web") => true,
+        ("cli", "core" | "engine" | "mcp" | "web" | "adapters") => true,
         _ => false,
     }
 }

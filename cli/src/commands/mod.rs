@@ -22,6 +22,7 @@ pub(crate) mod show;
 mod status;
 pub(crate) mod sync;
 pub(crate) mod task;
+pub(crate) mod ui;
 
 use crate::app::{App, block_on};
 use crate::args::Command;
@@ -43,7 +44,7 @@ pub(crate) fn run(app: &App, command: Command) -> Result {
     outcome
 }
 
-fn dispatch(app: &App, command: Command) -> Result {
+pub(crate) fn dispatch(app: &App, command: Command) -> Result {
     match command {
         Command::Onboard(args) => onboard::run(app, &args),
         Command::Search(args) => search::run(app, &args),
@@ -53,6 +54,7 @@ fn dispatch(app: &App, command: Command) -> Result {
         Command::Status { live } => status::run(app, live),
         Command::Hook(_) => unreachable!("`main` runs a hook before it parses anything"),
         Command::Profile(args) => profile::run(app, &args),
+        Command::Ui(args) => ui::run(app, &args),
         Command::Doctor => doctor::run(app),
         Command::Base(command) => base::run(app, &command),
         Command::Install(args) => install::install(app, &args),
