@@ -40,6 +40,10 @@ pub(crate) struct Args {
     /// Only turns that read or changed a file whose path ends so
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
+
+    /// For the dashboard: the last word may be unfinished
+    #[arg(long, hide = true)]
+    typing: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -73,6 +77,7 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
         fields,
         branch: args.branch.as_deref(),
         file: file.as_deref(),
+        completes_last_word: args.typing,
         ..chosen.scope(args.limit.into())
     };
     let mut filters = chosen.in_words(app);

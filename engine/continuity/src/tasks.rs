@@ -183,7 +183,7 @@ impl Tasks<'_> {
     }
 
     /// Every stored task, the oldest first.
-    pub(crate) fn all(&self) -> Result<Vec<Task>> {
+    pub fn all(&self) -> Result<Vec<Task>> {
         let ids: Vec<String> =
             self.connection.all("SELECT id FROM tasks ORDER BY created_at", [], |row| row.get(0))?;
         ids.iter().filter_map(|id| self.stored(id).transpose()).collect()

@@ -8,7 +8,6 @@ export default defineConfig({
     outDir: "../dist",
     emptyOutDir: true,
     assetsInlineLimit: 0,
-    cssCodeSplit: false,
     modulePreload: false,
     license: { fileName: "assets/licenses.txt" },
     rolldownOptions: {

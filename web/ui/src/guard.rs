@@ -51,8 +51,10 @@ impl Guard {
             is_same(self.first_browser.get_or_init(|| name.to_owned()), name)
         };
         if holds(&self.printed) {
+            // A browser takes the first place by looking. A script that only reads does not.
             let is_reading = method == Method::GET;
-            if (is_reading && browser.is_none()) || is_first() || is_reading {
+            let may_change = (browser.is_some() || !is_reading) && is_first();
+            if may_change || is_reading {
                 return Ok(());
             }
             return Err(Failure::of(

@@ -105,11 +105,24 @@ struct Desk<'a> {
     memory: Memory,
 }
 
+/// Carries out a verdict from a page, if the record is still the version that the page showed.
+pub(super) fn judge_shown(app: &App, id: &str, version_id: String, action: Action) -> Result<Record> {
+    app.require_user("judge a record")?;
+    let mut desk = Desk::new(app, app.history()?)?;
+    let mut seen = desk.find(id)?;
+    seen.version_id = version_id;
+    let action = match action {
+        Action::Approve(_) => desk.approval(&seen)?,
+        Action::Refresh(_) => Action::Refresh(desk.current_sources(&seen)?),
+        action => action,
+    };
+    desk.apply(&seen, action, None)
+}
+
 pub(crate) fn run(app: &App, command: &Command) -> Result {
     let needs_turns = !matches!(command, Command::Add(_) | Command::Export(_) | Command::Pin { .. });
     let history = if needs_turns { app.history()? } else { History::open(&app.base, &app.host)? };
-    let mut desk =
-        Desk { app, place: Place::of(app.host.cwd(), &app.host), history, memory: Memory::open(&app.base)? };
+    let mut desk = Desk::new(app, history)?;
     match command {
         Command::Add(args) => desk.add(args),
         Command::List { scope, status } => desk.list(scope, *status),
@@ -134,7 +147,16 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
     }
 }
 
-impl Desk<'_> {
+impl<'a> Desk<'a> {
+    fn new(app: &'a App, history: History) -> Result<Self> {
+        Ok(Self {
+            app,
+            place: Place::of(app.host.cwd(), &app.host),
+            history,
+            memory: Memory::open(&app.base)?,
+        })
+    }
+
     fn freshness(&self) -> Result<Freshness<'_>> {
         Ok(Freshness::new(&self.history, &self.place)?)
     }

@@ -59,6 +59,24 @@ impl<'a> Dictionary<'a> {
         }
         Ok(list)
     }
+
+    /// The commonest word that starts so, of those in each segment's first blocks that could hold one.
+    pub(crate) fn completion(&self, start: &str) -> Result<Option<String>> {
+        let sql =
+            "SELECT body FROM index_blocks WHERE segment = ?1 AND first_term < ?3 AND first_term >= coalesce(
+                       (SELECT max(first_term) FROM index_blocks WHERE segment = ?1 AND first_term <= ?2), ?2)
+                   ORDER BY first_term LIMIT 64";
+        let (start, end) = (start.as_bytes(), [start.as_bytes(), &[0xff]].concat());
+        let mut sizes = std::collections::BTreeMap::<String, usize>::new();
+        for segment in &self.segments {
+            for body in self.connection.all(sql, (segment.id, start, &end), |row| row.get::<_, Vec<u8>>(0))? {
+                for (term, run) in entries(&body).filter(|(term, _)| term.starts_with(start)) {
+                    *sizes.entry(String::from_utf8_lossy(term).into_owned()).or_default() += run.len();
+                }
+            }
+        }
+        Ok(sizes.into_iter().rev().max_by_key(|(_, size)| *size).map(|(term, _)| term))
+    }
 }
 
 /// Writes one segment. Terms come in order.

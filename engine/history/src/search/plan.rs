@@ -1,7 +1,7 @@
 //! Looks up all that a query needs, and gives each thing one bit of a mask.
 
 use terret_base::Result;
-use terret_text::{Phrase, Query};
+use terret_text::{Phrase, Query, Term};
 
 use super::gather::Matches;
 use super::{Scope, Word};
@@ -16,6 +16,10 @@ const PHRASE_LIMIT: usize = 12;
 /// Each correction tries some hundred spellings.
 const CORRECTION_LIMIT: usize = 3;
 const CORRECTED_WEIGHT: f64 = 0.7;
+
+/// How much of a half-typed word may be an ending that its term lacks, and how much must be left.
+const LONGEST_ENDING: usize = 3;
+const SHORTEST_STEM: usize = 4;
 
 /// The weight of two neighbouring words of the query standing near each other.
 const PAIR_WEIGHT: f64 = 0.3;
@@ -75,6 +79,15 @@ impl Plan {
         let mut lists =
             query.terms().iter().map(|term| dictionary.list(&term.text)).collect::<Result<Vec<_>>>()?;
         let mut corrected = Vec::new();
+        let last = query.terms().iter().rposition(Term::is_typed).filter(|_| scope.completes_last_word);
+        if let Some(index) = last.filter(|&index| lists[index].size() == 0)
+            && let Some(term) = completed(dictionary, &query.terms()[index].text)?
+            && query.terms().iter().all(|other| other.text != term)
+        {
+            lists[index] = dictionary.list(&term)?;
+            query.correct(index, term);
+            corrected.push(index);
+        }
         let is_quoted = |text: &String| query.phrases().iter().any(|phrase| phrase.terms.contains(text));
         let unknown = (0..lists.len()).filter(|&index| scope.corrects_typos && lists[index].size() == 0);
         let unknown: Vec<usize> =
@@ -148,6 +161,19 @@ impl Plan {
         };
         self.words.iter().map(counted).collect()
     }
+}
+
+/// The term that a half-typed word is on its way to. Terms are stems, so it may be past its term already.
+fn completed(dictionary: &Dictionary, start: &str) -> Result<Option<String>> {
+    if let Some(term) = dictionary.completion(start)? {
+        return Ok(Some(term));
+    }
+    for (end, _) in start.char_indices().rev().take(LONGEST_ENDING).filter(|(end, _)| *end >= SHORTEST_STEM) {
+        if dictionary.list(&start[..end])?.size() > 0 {
+            return Ok(Some(start[..end].to_owned()));
+        }
+    }
+    Ok(None)
 }
 
 /// The positions at which a phrase ends.

@@ -34,6 +34,8 @@ pub struct Scope<'a> {
     pub without_running_since: Option<Timestamp>,
     /// A word that no session holds may stand for one that is a slip away.
     pub corrects_typos: bool,
+    /// The last word is still being typed, and may stand for one that starts so.
+    pub completes_last_word: bool,
     /// The most hits from one session.
     pub per_session: usize,
     /// The most hits in all.

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { expect, type Page, test as plain } from "@playwright/test";
 import axe from "axe-core";
 import { Home } from "./home";
+import { REPOSITORY } from "./programs";
 
 export { expect };
 
@@ -25,6 +27,12 @@ export const test = plain.extend<{ home: Home }>({
         request.isNavigationRequest() || new URL(request.url()).origin === new URL(page.url()).origin;
       if (!isOwn) faults.push(`a request for ${request.url()}`);
     });
+    // Saves building the program again after each change to a page.
+    if (process.env.BUNDLE_FROM_DISK) {
+      await page.route("**/assets/*", (route) =>
+        route.fulfill({ path: join(REPOSITORY, "web/ui/dist", new URL(route.request().url()).pathname) }),
+      );
+    }
     await use(page);
     expect(faults).toEqual([]);
   },
