@@ -50,6 +50,12 @@ impl Routes {
         self.api.post(name, move |call| Ok(handler(&new_app(), call)?));
     }
 
+    /// Asks `first` before each of the routes that there are so far. If it answers or fails, the route is not run.
+    pub(crate) fn intercept(&mut self, first: fn(&App, &str) -> Result<Option<Value>>) {
+        let new_app = self.new_app.clone();
+        self.api.intercept(move |name| Ok(first(&new_app(), name)?));
+    }
+
     /// Serves until a signal, which is the ordinary way to end.
     pub(crate) fn serve(self, server: Server, page: Page) -> Result {
         Ok(block_on_until_signal(server.serve(page, self.api)).unwrap_or(Ok(()))?)

@@ -46,7 +46,7 @@ pub(crate) fn run(app: &App, command: Command) -> Result {
 
 pub(crate) fn dispatch(app: &App, command: Command) -> Result {
     match command {
-        Command::Onboard(args) => onboard::run(app, &args),
+        Command::Onboard(args) => onboard::run(app, *args),
         Command::Search(args) => search::run(app, &args),
         Command::Show(args) => show::run(app, &args),
         Command::Context(args) => context::run(app, *args),

@@ -134,6 +134,19 @@ fn with_nothing_due_or_nobody_signed_in_it_claims_no_success() {
 }
 
 #[test]
+fn an_attempt_that_failed_is_told_until_it_succeeds() {
+    let home = home_with_two_projects();
+    home.json(&CAPTURE_SHOP);
+    StandIn::of(&home).script_call(1, "exit 1");
+    sync(&home);
+    let status = run_status(&home);
+    assert!(text(&status["obstacles"][0]["cause"]).starts_with("an attempt failed: "), "{status}");
+    sync(&home);
+    let status = run_status(&home);
+    assert_eq!([&status["state"], &status["obstacles"]], [&json!("done"), &json!([])]);
+}
+
+#[test]
 fn what_the_archive_holds_is_erased_only_at_start_and_never_captured() {
     let home = home_with_two_projects();
     home.json(&["history", "index"]);
@@ -214,6 +227,9 @@ fn without_a_terminal_it_names_its_flags_and_then_obeys_them() {
     let home = home_with_two_projects();
     let before = home.tree("");
     home.terret(&["onboard"]).fails(2, "--yes");
+    home.terret(&["onboard", "--terminal"]).fails(2, "--no-open");
+    let mut by_an_agent = home.command("terret");
+    home.finish(by_an_agent.arg("onboard").env("CLAUDECODE", "1"), b"").fails(1, "no browser opened");
     assert_eq!(home.tree(""), before);
 
     home.terret(&["onboard", "--yes", "--exclude", "diary"]).success();

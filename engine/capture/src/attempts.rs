@@ -6,7 +6,7 @@ use terret_base::Result;
 use terret_base::database::{Query as _, json_column};
 use terret_model::Invalid;
 
-use crate::to_json;
+use crate::{Capture, to_json};
 
 /// The first attempt, and one correction.
 const ATTEMPTS: u32 = 2;
@@ -39,5 +39,14 @@ impl Attempts {
 
     pub(crate) fn forget(connection: &Connection, input: &str) -> Result<()> {
         connection.run("DELETE FROM attempts WHERE input = ?", [input]).map(drop)
+    }
+}
+
+impl Capture<'_> {
+    /// Why the latest attempt that gave nothing did so, unless its range is now held or settled.
+    pub fn last_failure(&self) -> Result<Option<String>> {
+        let sql = "SELECT body FROM attempts ORDER BY rowid DESC LIMIT 1";
+        let last: Option<Attempts> = self.connection.first(sql, [], |row| json_column(row, 0))?;
+        Ok(last.filter(|last| last.count > 0 && !last.are_used()).map(|last| last.reason))
     }
 }

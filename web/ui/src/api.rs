@@ -36,6 +36,17 @@ impl Api {
         self.routes.push((Method::POST, name, Arc::new(handler)));
     }
 
+    /// Asks `first`, with the name, before each route so far. If it answers or fails, the route is not run.
+    pub fn intercept(
+        &mut self,
+        first: impl Fn(&str) -> Result<Option<Value>, Failure> + Clone + Send + Sync + 'static,
+    ) {
+        for (_, name, handler) in &mut self.routes {
+            let (name, first, own) = (*name, first.clone(), handler.clone());
+            *handler = Arc::new(move |call| first(name)?.map_or_else(|| own(call), Ok));
+        }
+    }
+
     pub(crate) fn find(&self, method: &Method, name: &str) -> Option<Handler> {
         self.routes.iter().find(|route| route.0 == method && route.1 == name).map(|route| route.2.clone())
     }

@@ -82,7 +82,7 @@ struct CaptureFlags {
 }
 
 impl Flags {
-    pub(super) fn asks_for_capture(&self) -> bool {
+    fn asks_for_capture(&self) -> bool {
         self.capture != CaptureFlags::default()
     }
 

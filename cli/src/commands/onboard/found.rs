@@ -47,6 +47,7 @@ pub(super) struct FoundHarness {
     pub(super) name: String,
     pub(super) home: PathBuf,
     pub(super) is_wired: bool,
+    pub(super) can_wire: bool,
     pub(super) has_hooks: bool,
     pub(super) has_sessions: bool,
     pub(super) can_capture: bool,
@@ -106,6 +107,7 @@ fn harnesses(app: &App, homes: &[Home], grants: &[Grant]) -> Result<Vec<FoundHar
             name: harness.name().to_owned(),
             home: installation.home.clone(),
             is_wired: wired.is_some_and(is_same),
+            can_wire: wired.is_some(),
             has_hooks: harness.hooks().is_some(),
             has_sessions: harness.sessions().is_some(),
             can_capture: harness.sessions().is_some()

@@ -1,9 +1,11 @@
 //! Setting terret up. The page, the terminal and the flags fill in one set of answers, for one review and one Start.
 
 mod answers;
+mod api;
 mod flags;
 mod found;
 mod grants;
+mod page;
 mod progress;
 mod question;
 mod questions;
@@ -27,11 +29,15 @@ use crate::prompt::Prompter;
 
 #[derive(clap::Args)]
 #[command(
-    group = clap::ArgGroup::new("front").args(["terminal", "yes", "start", "tour", "status", "helpful", "skill"]),
+    group = clap::ArgGroup::new("front").args(["no_open", "terminal", "yes", "start", "tour", "status", "helpful", "skill"]),
     group = clap::ArgGroup::new("about_a_run").args(["status", "helpful"]),
     after_help = "Examples:\n  terret onboard\n  terret onboard --yes --exclude ~/private\n  terret onboard --days 15 --project ~/shop --start\n\nAn agent can walk you through it: tell it to follow `terret onboard --skill`."
 )]
 pub(crate) struct Args {
+    /// Print the page's address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+
     /// Ask here, and open no page
     #[arg(long)]
     terminal: bool,
@@ -94,13 +100,13 @@ impl Asker {
     }
 }
 
-pub(crate) fn run(app: &App, args: &Args) -> Result {
+pub(crate) fn run(app: &App, args: Args) -> Result {
     let prompter = Prompter::new(&app.out).filter(|_| !args.yes && !args.start);
     if args.status || args.helpful {
-        return about_a_run(app, args);
+        return about_a_run(app, &args);
     } else if app.out.wants_json() && (args.skill || args.tour || args.terminal) {
         return Err(CliError::usage("that has no JSON form")
-            .hint("--json goes with --status, --helpful, --yes and --start"));
+            .hint("--json goes with --status, --helpful, --yes, --start and --no-open"));
     } else if args.skill {
         let skill = terret_install::onboarding_skill(&app.base, &install::sites::program(app, None)?);
         return Ok(app.out.line(
@@ -108,17 +114,18 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
         )?);
     } else if args.tour {
         return tour::run(app, prompter.as_ref());
-    } else if install::detected(app).is_empty() {
+    } else if install::detected(app).is_empty() && !args.no_open {
         return offer_tour(app, prompter.as_ref());
     }
     if args.new {
         runs::active(app)?.iter().try_for_each(|run| runs::may_drop(app, run, args.abandon))?;
     }
-    let has_no_questions = args.yes || args.start || (prompter.is_none() && args.flags.asks_for_capture());
+    let has_no_questions = args.yes || args.start || (prompter.is_none() && args.flags.mode().is_some());
     match prompter {
-        _ if has_no_questions => terminal::by_flags(app, args),
-        Some(prompter) => terminal::by_questions(app, args, &prompter),
-        _ => nobody_to_ask(app),
+        _ if has_no_questions && !args.no_open => terminal::by_flags(app, &args),
+        Some(prompter) if args.terminal => terminal::by_questions(app, &args, &prompter),
+        None if args.terminal || (app.out.wants_json() && !args.no_open) => nobody_to_ask(app),
+        _ => page::serve(app, args, prompter.is_some()),
     }
 }
 
@@ -149,7 +156,7 @@ fn nobody_to_ask(app: &App) -> Result {
         print_found(app)?;
         print_what_is_kept(app)?;
     }
-    let hint = "add --yes to wire and index, with --exclude DIR for each project to leave out";
+    let hint = "--no-open prints the wizard's address; --yes wires and indexes, with --exclude DIR for each project to leave out";
     Err(CliError::usage("there is no terminal to ask at, so nothing was changed").hint(hint))
 }
 

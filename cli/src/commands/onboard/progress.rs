@@ -4,13 +4,14 @@ use std::ffi::OsStr;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use terret_capture::{Capture, HarnessStatus, ListProgress, Status};
+use terret_capture::{Capture, Grant, HarnessStatus, ListProgress, Status};
 use terret_history::{History, Totals};
 use terret_install::Scope;
 use terret_memory::Memory;
 
 use super::Asker;
 use super::question::{self, Question};
+use super::review::Proposal;
 use super::runs::Run;
 use crate::app::App;
 use crate::commands::install::sites;
@@ -98,18 +99,33 @@ impl Progress {
             _ if is_working => State::Capturing,
             _ => State::Unfinished,
         };
+        let mut obstacles = obstacles(app, &status, &standing);
+        if chunks.held > 0 {
+            obstacles.push(Obstacle {
+                cause: format!("{} of documents held", count(chunks.held, "chunk")),
+                remedy: "`terret capture files list` says why, and `terret capture files retry` tries again"
+                    .into(),
+            });
+        }
+        // A worker in the background has no other way to tell of it.
+        if let Some(reason) = capture.last_failure()?.filter(|_| state == State::Unfinished) {
+            obstacles.push(Obstacle {
+                cause: format!("an attempt failed: {reason}"),
+                remedy: "nothing is lost, and going on tries it again".into(),
+            });
+        }
         Ok(Self {
             run: run.reference.clone(),
             started_at: run.started_at,
             awaiting_approval: if standing.is_empty() { 0 } else { status.counts.queued },
             is_scheduled: standing.iter().any(|harness| harness.grant.terms.schedule_minutes.is_some()),
-            obstacles: obstacles(app, &status, &standing),
             history: history.totals()?,
             records: Memory::open(&app.base)?.count()?,
             next_steps: next_steps(app)?,
             question: question::suggest(app, &history, asker)?,
             retrieved_at: run.retrieval(app)?,
             helpful_at: run.helpful_at,
+            obstacles,
             state,
             turns,
             chunks,
@@ -221,13 +237,25 @@ fn next_steps(app: &App) -> Result<Vec<NextSteps>> {
     Ok(sites::recorded(app)?.into_iter().filter_map(|wired| of_site(wired.site)).collect())
 }
 
-/// Ends a pause, and launches what the user would otherwise type. It outlives this process.
+/// Ends a pause, and launches what the user would otherwise type.
 pub(super) fn go_on(app: &App, asker: Asker) -> Result {
     asker.must_be_user(app, "resume capture")?;
     let history = History::open(&app.base, &app.host)?;
     let capture = app.capture(&history)?;
     capture.resume(&[])?;
-    let grants = capture.grants()?;
+    launch(app, &capture.grants()?.iter().collect::<Vec<_>>())
+}
+
+/// Start sets only the sessions of a grant with a schedule going. The page's review promises all of it now.
+pub(super) fn launch_the_rest(app: &App, proposal: &Proposal) -> Result {
+    let reviews = proposal.offers.iter().flat_map(|offer| &offer.review.harnesses);
+    let due = reviews.filter(|review| review.calls > 0).map(|review| &review.grant);
+    let is_waiting = |grant: &&Grant| grant.folder.is_some() || grant.terms.schedule_minutes.is_none();
+    launch(app, &due.filter(is_waiting).collect::<Vec<_>>())
+}
+
+/// What it starts outlives this process.
+fn launch(app: &App, grants: &[&Grant]) -> Result {
     for (words, is_for_documents) in [(&["sync"][..], false), (&["capture", "files"], true)] {
         if grants.iter().any(|grant| grant.folder.is_some() == is_for_documents) {
             let mut args: Vec<&OsStr> = words.iter().map(OsStr::new).collect();

@@ -27,6 +27,8 @@ pub(super) struct Proposal {
     pub(super) ended: Vec<String>,
     /// The unfinished run whose backfill Start drops.
     pub(super) dropped_run: Option<String>,
+    /// `history.exclude` as the counts took it.
+    pub(super) excluded_folders: Vec<PathBuf>,
     totals: Totals,
     refreshed: Refreshed,
 }
@@ -43,6 +45,7 @@ impl Proposal {
             offers: grants::offers(app, &mut history, found, &answers)?,
             ended: grants::ended(found, &answers),
             dropped_run: runs::active(app)?.filter(|_| answers.mode.is_some()),
+            excluded_folders: app.base.settings()?.excluded_folders().to_vec(),
             totals: history.totals()?,
             answers,
             wiring,

@@ -35,6 +35,7 @@ impl Start<'_> {
         dropped.iter().try_for_each(|run| runs::may_drop(app, run, self.abandons))?;
 
         let mut history = History::open(&app.base, &app.host)?;
+        self.check_current(app, &history)?;
         let after_erasure = self.erase(app, &mut history)?;
         install::wire(app, &install::detected(app), &proposal.wiring.order, tell)?;
         save_settings(app, answers)?;
@@ -62,6 +63,17 @@ impl Start<'_> {
             (answers.hub != earlier.hub, "choose the hub"),
         ];
         acts.iter().filter(|(applies, _)| *applies).try_for_each(|(_, act)| self.asker.must_be_user(app, act))
+    }
+
+    /// A review can stand open for hours, and must not undo what the user has done elsewhere since.
+    fn check_current(&self, app: &App, history: &History) -> Result {
+        if app.capture(history)?.grants()? == self.found.grants
+            && app.base.settings()?.excluded_folders() == self.proposal.excluded_folders
+        {
+            return Ok(());
+        }
+        Err(CliError::new("the grants or the exclusions have changed since the review")
+            .hint("nothing was started; review again"))
     }
 
     /// The reviewed backfill may name what is erased, so the offers are made again, on the same accounts.

@@ -12,14 +12,19 @@ exec "${process.execPath}" "$HOME/stand-in/answer.cjs"
 const ANSWER = `
 const fs = require("fs");
 const input = fs.readFileSync(0, "utf8");
-const { turn, locator, text } = JSON.parse(input.slice(input.indexOf("\\n"))).messages[0];
+const { messages, passages } = JSON.parse(input.slice(input.indexOf("\\n")));
+const { turn, locator, text } = (messages ?? passages)[0];
 const found = Object.entries(require("./answers.json")).find(([words]) => text.includes(words));
 const sources = [{ role: "user", turn, locator, excerptMode: "synthesized" }];
 const item = ([kind, statement], at) => ({
   kind, statement, sources, title: found[0], itemRef: "t1_item" + at, workContext: "Building the product.",
   decisionRefs: [], attribution: "user", area: "system_design", confidence: "stated",
 });
-const answer = found && {
+const quoted = ([kind, statement], at) => ({
+  kind, statement, passages: [1], title: found[0], itemRef: "item" + at, workContext: "Planning.",
+  attribution: "other", confidence: "stated",
+});
+const answer = !found ? undefined : passages ? { title: found[0], summary: "Notes.", evidence: found[1].map(quoted) } : {
   title: found[0], summary: "The user settled a design question.", decisions: [], verification: [],
   evidence: found[1].map(item), episode: { title: found[0], stage: "building" },
 };
