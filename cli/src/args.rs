@@ -82,6 +82,8 @@ pub(crate) enum Command {
     /// Show or change the base's settings
     #[command(subcommand)]
     Config(config::Command),
+    /// Install the version of terret that the hub recommends
+    Update,
     /// Serve the memory over MCP on stdio (agents start this)
     Mcp {
         /// Serve only the tools that change nothing

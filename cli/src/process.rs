@@ -64,6 +64,19 @@ pub(crate) fn hand_over(
     return command.status().map(drop);
 }
 
+/// Has another terret run this very command, and ends as it does. It returns only if that cannot start.
+pub(crate) fn carry_on_as(program: &Path) -> io::Error {
+    let mut command = Command::new(program);
+    command.args(std::env::args_os().skip(1));
+    #[cfg(unix)]
+    return std::os::unix::process::CommandExt::exec(&mut command);
+    #[cfg(not(unix))]
+    match command.status() {
+        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+        Err(error) => error,
+    }
+}
+
 /// Starts terret again with these arguments, so that it outlives this process and its group.
 pub(crate) fn detach(args: &[&std::ffi::OsStr], folder: &Path) -> io::Result<()> {
     let mut command = Command::new(std::env::current_exe()?);

@@ -16,6 +16,7 @@ Keys:
   documents.folder             DIR|off              The folder that `capture files` takes, once granted
   profile.name                 NAME                 Your name in documents; put ; between spellings
   graph.tools                  true|false           Agents get tools that read the code graph
+  update.automatic             true|false           `sync` installs the version that the hub recommends
   capture.aliases              true|false           Private names reach the hub only as aliases
   capture.model.HARNESS        NAME|inherit         The model that prepares, such as a cheaper one
   capture.reasoning.HARNESS    medium|high|inherit  How hard it thinks, in Codex";
@@ -64,6 +65,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         "documents": { "folder": settings.documents_folder() },
         "profile": { "name": name },
         "graph": { "tools": settings.serves_graph_tools() },
+        "update": { "automatic": settings.updates_automatically() },
         "homes": settings.extra_homes(),
     });
     out.report(&report, || {
@@ -80,6 +82,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
         out.line(format!("guidance.growth_feedback = {}", guidance.growth_feedback))?;
         out.line(format!("task.budget = {}", settings.task_budget()))?;
         out.line(format!("graph.tools = {}", settings.serves_graph_tools()))?;
+        out.line(format!("update.automatic = {}", settings.updates_automatically()))?;
         out.line(format!("capture.aliases = {}", settings.uses_aliases()))?;
         settings
             .documents_folder()
@@ -123,6 +126,11 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
             let is_on = switch(value)?;
             is_on.then(|| app.require_user("give agents the graph's tools")).transpose()?;
             Ok(Setting::GraphTools(is_on))
+        }
+        ["update", "automatic"] => {
+            let is_on = switch(value)?;
+            is_on.then(|| app.require_user("switch automatic updates on")).transpose()?;
+            Ok(Setting::AutomaticUpdates(is_on))
         }
         ["capture", "aliases"] => {
             let is_on = switch(value)?;

@@ -23,6 +23,7 @@ mod status;
 pub(crate) mod sync;
 pub(crate) mod task;
 pub(crate) mod ui;
+mod update;
 
 use crate::app::{App, block_on};
 use crate::args::Command;
@@ -32,6 +33,10 @@ use crate::output::notice;
 pub(crate) fn run(app: &App, command: Command) -> Result {
     // A base is made on first use, so a misspelled name would pass for an empty memory.
     let is_unknown = !app.base.is_default() && !app.base.exists() && !matches!(command, Command::Base(_));
+    // Not in `dispatch`, since a page's server must not turn into another program.
+    if matches!(command, Command::Sync(_)) {
+        update::before_sync(app)?;
+    }
     let outcome = dispatch(app, command);
     // Exclusions can also be added to the settings by hand.
     if let (Err(error), Ok(())) = (terret_graph::erase_excluded(&app.base, &app.host), &outcome) {
@@ -55,6 +60,7 @@ pub(crate) fn dispatch(app: &App, command: Command) -> Result {
         Command::Hook(_) => unreachable!("`main` runs a hook before it parses anything"),
         Command::Profile(args) => profile::run(app, &args),
         Command::Ui(args) => ui::run(app, &args),
+        Command::Update => update::run(app),
         Command::Doctor => doctor::run(app),
         Command::Base(command) => base::run(app, &command),
         Command::Install(args) => install::install(app, &args),

@@ -35,6 +35,7 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
     let harnesses =
         homes.map(|home| view(app, &history, &status.harnesses, home)).collect::<Result<Vec<_>>>()?;
 
+    let newer = super::update::newer(app);
     let timer = crate::timer::current(app)?;
     let examination = is_live.then(|| doctor::examine(app));
     let mut report = json!({
@@ -47,6 +48,7 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
         "holds": holds,
         "documents": documents,
         "recovery": status.recovery,
+        "newerVersion": newer.as_ref().map(ToString::to_string),
         "timer": timer,
         "timerRun": status.timer_run,
     });
@@ -61,6 +63,9 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
             "Recall   {}",
             if across_projects { "across projects" } else { "within each project" }
         ))?;
+        if let Some(version) = &newer {
+            out.line(format!("Update   {}", super::update::advice(app, version)))?;
+        }
         if let Some(timer) = &timer {
             let last = status.timer_run.as_ref().map_or("it has not run yet".to_owned(), |run| {
                 format!("last run {}", out.time(Some(run.at)))

@@ -78,6 +78,7 @@ mod tasking;
 mod tasks;
 mod timer;
 mod undated;
+mod update;
 
 use serde_json::Value;
 use terret_fixtures::TestHome;

@@ -49,6 +49,7 @@ pub struct Settings {
     profile: Profile,
     graph: Graph,
     task: Task,
+    update: Update,
     guidance: Guidance,
     homes: BTreeMap<String, Vec<PathBuf>>,
 }
@@ -156,6 +157,12 @@ struct Graph {
     tools: bool,
 }
 
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Update {
+    automatic: bool,
+}
+
 impl Settings {
     /// The folder of the model that compares meanings, as the user wrote it.
     pub fn recall_model(&self) -> Option<&Path> {
@@ -223,6 +230,11 @@ impl Settings {
         self.graph.tools
     }
 
+    /// Whether `sync` installs the version that the hub recommends.
+    pub fn updates_automatically(&self) -> bool {
+        self.update.automatic
+    }
+
     /// The further homes to read, as the user wrote them, under a harness's name or `all`.
     pub fn extra_homes(&self) -> &BTreeMap<String, Vec<PathBuf>> {
         &self.homes
@@ -273,6 +285,8 @@ pub enum Setting {
     GrowthFeedback(bool),
     /// `task.budget`
     TaskBudget(TaskBudget),
+    /// `update.automatic`
+    AutomaticUpdates(bool),
 }
 
 impl Base {
@@ -306,6 +320,7 @@ impl Base {
             Setting::DocumentsFolder(folder) => (Some("documents"), "folder", Value::from(folder)),
             Setting::ProfileName(name) => (Some("profile"), "name", Value::from(name)),
             Setting::GraphTools(on) => (Some("graph"), "tools", Value::from(on)),
+            Setting::AutomaticUpdates(on) => (Some("update"), "automatic", Value::from(on)),
             Setting::Name(name) => (None, "name", Value::from(name)),
             Setting::RecallAcrossProjects(on) => (Some("recall"), "across_projects", Value::from(on)),
             Setting::RefreshMinutes(minutes) => {

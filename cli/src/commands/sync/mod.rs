@@ -58,6 +58,7 @@ pub(super) fn carry_out(capture: &Capture, exclusive: &Exclusive, order: &Order)
 pub(super) fn report(app: &App, capture: &Capture, synced: &Synced) -> Result {
     let status = capture.status()?;
     warn(app, synced, &status);
+    super::update::newer(app).iter().for_each(|version| notice("note", &super::update::advice(app, version)));
     let counts = status.counts;
     let stall_json = |(harness, stall): &(String, Stall)| {
         let mut fields = json!(stall);
