@@ -138,9 +138,8 @@ fn an_attempt_that_failed_is_told_until_it_succeeds() {
     let home = home_with_two_projects();
     home.json(&CAPTURE_SHOP);
     StandIn::of(&home).script_call(1, "exit 1");
-    sync(&home);
-    let status = run_status(&home);
-    assert!(text(&status["obstacles"][0]["cause"]).starts_with("an attempt failed: "), "{status}");
+    let reason = home.terret(&["sync", "--json"]).json()["failures"][0]["reason"].take();
+    assert_eq!(run_status(&home)["obstacles"][0]["cause"], format!("an attempt failed: {}", text(&reason)));
     sync(&home);
     let status = run_status(&home);
     assert_eq!([&status["state"], &status["obstacles"]], [&json!("done"), &json!([])]);

@@ -6,6 +6,7 @@ use terret_base::Result;
 use terret_base::database::{Query as _, json_column};
 use terret_model::Invalid;
 
+use crate::preparation::{CANCELLED, INTERRUPTED};
 use crate::{Capture, to_json};
 
 /// The first attempt, and one correction.
@@ -43,10 +44,11 @@ impl Attempts {
 }
 
 impl Capture<'_> {
-    /// Why the latest attempt that gave nothing did so, unless its range is now held or settled.
+    /// Why the latest attempt failed, of those whose range has another left.
     pub fn last_failure(&self) -> Result<Option<String>> {
-        let sql = "SELECT body FROM attempts ORDER BY rowid DESC LIMIT 1";
-        let last: Option<Attempts> = self.connection.first(sql, [], |row| json_column(row, 0))?;
-        Ok(last.filter(|last| last.count > 0 && !last.are_used()).map(|last| last.reason))
+        // An attempt that succeeds keeps the reason with which it was reserved.
+        let sql = "SELECT body ->> 'reason' FROM attempts
+            WHERE body ->> 'count' BETWEEN 1 AND ? AND body ->> 'reason' NOT IN (?, ?) ORDER BY rowid DESC LIMIT 1";
+        self.connection.first(sql, (ATTEMPTS - 1, INTERRUPTED, CANCELLED), |row| row.get(0))
     }
 }

@@ -16,8 +16,8 @@ use crate::schema::{self, CALLING};
 use crate::subject::Subject;
 use crate::{Approval, Capture, Packet, Result, Stall, prompt, ranges, spending};
 
-const INTERRUPTED: &str = "terret was stopped while it waited for the model";
-const CANCELLED: &str = "the call was cancelled by a pause or a revocation";
+pub(crate) const INTERRUPTED: &str = "terret was stopped while it waited for the model";
+pub(crate) const CANCELLED: &str = "the call was cancelled by a pause or a revocation";
 
 /// How far a range got.
 pub(crate) enum Outcome {

@@ -70,7 +70,9 @@ fn before_the_first_index(app: &App, route: &str) -> Result<Option<Value>> {
     {
         return Ok(None);
     } else if route == "status" {
-        return Ok(Some(json!({ "base": { "name": app.base.name(), "path": app.base.path() } })));
+        return Ok(Some(
+            json!({ "base": { "name": app.base.name(), "path": app.base.path().to_string_lossy() } }),
+        ));
     }
     Err(CliError::new("nothing is indexed yet").hint("go through the wizard first"))
 }
@@ -102,10 +104,10 @@ impl Wizard {
             ),
         };
         Ok(json!({
-            "found": *found,
+            "found": serde_json::to_value(&*found).map_err(CliError::new)?,
             "answers": answers,
-            "home": app.host.home(),
-            "base": app.base.path(),
+            "home": app.host.home().to_string_lossy(),
+            "base": app.base.path().to_string_lossy(),
             "baseFlag": app.base_flag(),
             "insideAgent": self.asker == Asker::Agent,
             "abandon": self.args.abandon && visit.started.is_none(),

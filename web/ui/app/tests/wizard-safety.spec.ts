@@ -31,6 +31,7 @@ test("nothing indexes before the review, and only the latest review starts, once
   const call = caller(await home.serve(["onboard", "--no-open", "--search-only"]));
   const { answers } = (await call("onboard/setup")).body;
   expect((await call("status")).status).toBe(200);
+  expect((await call("projects")).body.error).toBe("nothing is indexed yet");
   expect((await call("onboard/preview", answers)).status).toBe(200);
   expect((await call("onboard/start", { review: 0 })).body.error).toContain("out of date");
   expect((await call("onboard/review", { answers: { ...answers, extra: 1 } })).status).toBe(400);

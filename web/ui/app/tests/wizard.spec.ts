@@ -263,6 +263,29 @@ test("an overtaken review starts nothing, and with nothing due no success is cla
   expect(filesHolding(home, "ylophon")).toEqual([]);
 });
 
+test("a schedule sets a timer at Start, and a spent budget is told", async ({ home, page }) => {
+  furnish(home);
+  const table = home.write("table", "");
+  home.write("../bin/crontab", `#!/bin/sh\n[ "$1" = -l ] && exec cat "${table}"\ncat > "${table}"\n`, 0o755);
+  await page.goto(await home.serve([...WIZARD, ...CAPTURE_SHOP, "--daily-calls", "1"]));
+  await goOnTo(page, "Pace");
+  await page.getByLabel("minutes between runs").fill("0");
+  await press(page, "Continue");
+  await expect(page.getByLabel("minutes between runs")).toBeFocused();
+  await page.getByLabel("minutes between runs").fill("30");
+  await goOnTo(page, "Review");
+  await expect(fact(page, "When")).toHaveText("Now, and then every 30 minutes, through cron");
+  await expect(fact(page, "Budget")).toContainText("does not finish today");
+  expect(readFileSync(table, "utf8")).toBe("");
+
+  await press(page, "Start");
+  await expect(page.getByText("1 of 2 turns prepared")).toBeVisible();
+  await expect(heading(page)).toHaveText("Capture is unfinished");
+  await expect(page.locator(".notice.warn")).toContainText("budget");
+  await expectUsable(page, "wizard-unfinished");
+  expect(readFileSync(table, "utf8")).toContain("--scheduled");
+});
+
 test("unticking a folder is what ends its exclusion", async ({ home, page }) => {
   furnish(home);
   home.terret(["onboard", "--yes", "--exclude", "diary", "src/blog"]);
