@@ -34,6 +34,26 @@ fn no_query_is_a_syntax_error_and_each_finds_its_turn() {
 }
 
 #[test]
+fn a_word_that_is_being_typed_stands_for_the_commonest_that_starts_so() {
+    let home = home();
+    // Enough words for several of the index's blocks, with the commonest in a later one.
+    let spelled = |number: u32| {
+        number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect::<String>()
+    };
+    let rare: Vec<String> = (0..2_000).map(|number| format!("zebra{}k", spelled(number))).collect();
+    let mut session = ClaudeSession::new(&home, 1, "shop");
+    session.turn(&rare.join(" "), "Done").turn(&"zebrawood ".repeat(9), "Ran the migration");
+    let taken_as = |words: &[&str]| {
+        let words = home.json(&[&["search"], words].concat())["words"].take();
+        items(&words)[0]["correctedTo"].clone()
+    };
+    assert_eq!(taken_as(&["--typing", "zeb"]), "zebrawood");
+    assert_eq!(taken_as(&["--typing", "migratio"]), "migrat");
+    assert_eq!(taken_as(&["--typing", "zeb", "migration"]), json!(null));
+    assert_eq!(taken_as(&["zeb"]), json!(null));
+}
+
+#[test]
 fn hits_are_one_a_session_best_first_and_length_wins_nothing() {
     let home = home();
     let mut giant = ClaudeSession::new(&home, 1, "shop");

@@ -59,9 +59,12 @@ test("the review queue is worked through by keyboard, with sources beside statem
     }),
   );
 
+  await page.keyboard.press("s");
+  await expect(rows).toHaveCount(3);
+  // The next record's button comes to lie under the second click.
+  await record.getByRole("button", { name: "Approve" }).dblclick({ delay: 400 });
+  await expect(rows).toHaveCount(2);
   for (const [left, key] of [
-    [3, "s"],
-    [2, "a"],
     [1, "a"],
     [0, "a"],
   ] as const) {

@@ -52,8 +52,12 @@ test("search follows the typing, narrows by filters, and opens a session at its 
   await expect(page.getByText(`terret handoff ${sessionRef} --to codex`)).toBeVisible();
   await expectUsable(page, "reader");
 
+  expect(page.url()).not.toContain("idempo");
   await page.goBack();
   await expect(field).toHaveValue("idempo");
+  expect(page.url()).not.toContain("idempo");
+  await go(page, "Search");
+  await expect(field).toHaveValue("");
   await go(page, "Activity");
   await expect(page.getByRole("heading", { name: "Activity" })).toBeVisible();
   await page.keyboard.press("/");

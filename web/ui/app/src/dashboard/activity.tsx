@@ -110,7 +110,7 @@ function Charts({ stats }: { stats: Stats }) {
             label="Turns by project"
             bars={projects.map(({ label, turns }) => ({
               name: label ?? "no project",
-              parts: [[turns, 7]],
+              parts: [[turns, 6]],
               text: number(turns),
             }))}
           />

@@ -3,6 +3,7 @@ import { post, useGet } from "../kit/api";
 import { compact, count, day, number, time } from "../kit/format";
 import { Badge, Card, Copyable, Empty, Loaded, Message, Meter, Notice, Problem, Stat } from "../kit/parts";
 import { useChange } from "./changes";
+import { once } from "./keys";
 import { href } from "./route";
 import { Harness, useSetting } from "./setting";
 import { Confirm, Heading, useFirst } from "./shell";
@@ -260,7 +261,7 @@ function Outbox({ pending, outsideGrant, ...acting }: Pending & Acting) {
               type="button"
               class="button primary"
               disabled={acting.isBusy}
-              onClick={() => acting.act("payload/approve", id)}
+              onClick={once(() => acting.act("payload/approve", id))}
             >
               Approve and send
             </button>

@@ -14,3 +14,8 @@ export function useKeys(keys: Record<string, (() => unknown) | false | undefined
     return () => removeEventListener("keydown", onKey);
   });
 }
+
+/** For a button whose place the next item's takes, which the rest of a double click would then press. */
+export const once = (act: () => unknown) => (event: MouseEvent) => {
+  if (event.detail <= 1) act();
+};

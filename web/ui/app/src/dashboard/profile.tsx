@@ -86,6 +86,7 @@ function Signals({ profile, group }: { profile: Profile; group: Group | undefine
         <strong>{sentence(words(dimension))}</strong>
         <span class="fine signal">
           {statement}
+          {examples.length > 0 && " See"}
           {examples.map(({ sessionRef, turns }, at) => (
             <a
               key={sessionRef}
@@ -99,6 +100,7 @@ function Signals({ profile, group }: { profile: Profile; group: Group | undefine
       </>
     );
     return {
+      score: score ?? 0,
       name,
       parts: [[score ?? 0, 0]] as [number, number][],
       text: score ? percent(score) : "no evidence",
@@ -107,7 +109,7 @@ function Signals({ profile, group }: { profile: Profile; group: Group | undefine
   const latest = profile.isCut && !group ? "the latest " : "";
   return (
     <Card title={`Signals in ${latest}${count((group ?? profile).sessions, "session")}`}>
-      <Bars label="Signals" bars={bars} most={1} />
+      <Bars label="Signals" bars={bars.sort((a, b) => b.score - a.score)} most={1} />
       <p class="fine">
         A score is the share of sessions with a known English phrase. No evidence is not a weakness.
       </p>

@@ -4,12 +4,12 @@ import { type Query, queryString } from "../kit/api";
 
 export interface Route {
   page: string;
-  params: Record<string, string>;
+  params: Record<string, string | undefined>;
 }
 
 function current(): Route {
   const [, page = "", query] = /^#\/([a-z]*)(?:\?(.*))?$/.exec(location.hash) ?? [];
-  return { page, params: Object.fromEntries(new URLSearchParams(query)) };
+  return { page, params: { ...Object.fromEntries(new URLSearchParams(query)), ...history.state } };
 }
 
 export const href = (page: string, params: Query = {}) => `#/${page}${queryString(params)}`;
@@ -17,8 +17,10 @@ export const href = (page: string, params: Query = {}) => `#/${page}${queryStrin
 /** Changes some of the page's parameters, and adds nothing to the browser's history. */
 export function amend(changes: Query) {
   const { page, params } = current();
-  history.replaceState(null, "", href(page, { ...params, ...changes }));
-  dispatchEvent(new Event("hashchange"));
+  // A browser lists its addresses and may sync them, so what the user typed stays out of them.
+  const { q, file, branch, ...rest } = { ...params, ...changes };
+  history.replaceState({ q, file, branch }, "", href(page, rest));
+  dispatchEvent(new Event("popstate"));
 }
 
 export function useRoute() {
@@ -26,8 +28,8 @@ export function useRoute() {
   useEffect(() => {
     const follow = () => setRoute(current());
     follow();
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
+    addEventListener("popstate", follow);
+    return () => removeEventListener("popstate", follow);
   }, []);
   return route;
 }

@@ -3,6 +3,7 @@ import { post, useGet } from "../kit/api";
 import { count, time, words } from "../kit/format";
 import { Badge, Card, Copyable, Empty, Loaded, Notice, Problem } from "../kit/parts";
 import { useChange } from "./changes";
+import { once } from "./keys";
 import { amend, href } from "./route";
 import { Harness, useSetting } from "./setting";
 import { Choice, Heading, type PageProps } from "./shell";
@@ -123,7 +124,7 @@ function Ledger({ id, reloadList }: { id: string; reloadList: () => void }) {
       type="button"
       class="button small"
       disabled={change.isBusy}
-      onClick={() => change.run(() => post(route, { task: id, item: number }))}
+      onClick={once(() => change.run(() => post(route, { task: id, item: number })))}
     >
       {label}
       <span class="unseen"> item {number}</span>
@@ -249,14 +250,17 @@ const ItemRow = ({
         <span>{time(item.at)}</span>
       </p>
     </div>
-    {rivals.length > 0 && (
-      <Badge tone="bad">clashes with {rivals.map((rival) => rival.number).join(", ")}</Badge>
-    )}
-    {item.status !== "active" ? (
-      <Badge>{item.status}</Badge>
-    ) : (
-      <Badge tone={item.verified ? "good" : "info"}>{item.verified ? "verified" : "candidate"}</Badge>
-    )}
-    {children}
+    <div class="row">
+      {" "}
+      {rivals.length > 0 && (
+        <Badge tone="bad">clashes with {rivals.map((rival) => rival.number).join(", ")}</Badge>
+      )}
+      {item.status !== "active" ? (
+        <Badge>{item.status}</Badge>
+      ) : (
+        <Badge tone={item.verified ? "good" : "info"}>{item.verified ? "verified" : "candidate"}</Badge>
+      )}
+      {children}
+    </div>{" "}
   </li>
 );

@@ -70,13 +70,17 @@ function Agents() {
                       <span>{capabilities.join(", ")}</span>
                     </p>
                   </div>
-                  {state && !state.wired && capabilities.includes("mcp") && (
-                    <code>{command(`install ${id}`)}</code>
-                  )}
-                  {state?.capture && <Badge tone="info">captured</Badge>}
-                  {state && (
-                    <Badge tone={state.wired ? "good" : "plain"}>{state.wired ? "wired" : "not wired"}</Badge>
-                  )}
+                  <div class="row">
+                    {state && !state.wired && capabilities.includes("mcp") && (
+                      <code>{command(`install ${id}`)}</code>
+                    )}
+                    {state?.capture && <Badge tone="info">captured</Badge>}
+                    {state && (
+                      <Badge tone={state.wired ? "good" : "plain"}>
+                        {state.wired ? "wired" : "not wired"}
+                      </Badge>
+                    )}
+                  </div>
                 </li>
               );
             })}

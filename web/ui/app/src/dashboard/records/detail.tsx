@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useLoad } from "../../kit/api";
 import { day, time, words } from "../../kit/format";
 import { Badge, Field, Notice, Problem } from "../../kit/parts";
-import { useKeys } from "../keys";
+import { once, useKeys } from "../keys";
 import { href } from "../route";
 import { printable } from "../text";
 import type { Action, Desk, Entry, Rec } from "./desk";
@@ -106,7 +106,7 @@ function Verdicts({ record, edit, isBusy, judge }: Judging & { record: Rec; edit
           title={meaning}
           aria-keyshortcuts={key}
           disabled={isBusy}
-          onClick={act}
+          onClick={once(act)}
         >
           {label}
           <span class="keys" aria-hidden="true">
@@ -187,7 +187,9 @@ const Versions = ({ versions }: { versions: Rec[] }) => (
       {versions.map(({ versionId, revision, origin, status, storedAt, statement }, at) => (
         <li key={versionId}>
           <span class="facts">
-            <span>{revision ? `${revision.action} by ${revision.by}` : `written from ${origin}`}</span>
+            <span>
+              {revision ? `${revision.action} by ${revision.by}` : `first version, origin ${origin}`}
+            </span>
             <span>{time(storedAt)}</span>
             <Status status={status} />
           </span>

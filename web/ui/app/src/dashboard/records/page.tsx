@@ -38,7 +38,10 @@ export function Records({ desk, params }: PageProps & { desk: Desk }) {
 }
 
 function Review({ desk, id }: { desk: Desk; id: string | undefined }) {
-  const queue = useLoad(desk.queue, "queue");
+  // Only an empty queue refreshes by itself, so that no record changes under a key press.
+  const [isEmpty, setEmpty] = useState(false);
+  const queue = useLoad(desk.queue, "queue", isEmpty ? 5_000 : undefined);
+  if (queue.data && isEmpty === queue.data.length > 0) setEmpty(!isEmpty);
   return (
     <Loaded load={queue}>
       {(entries) => (
@@ -150,6 +153,7 @@ function Workbench({ desk, entries, id, reload, children }: WorkbenchProps) {
   const chosen = entries[at];
   const [shown, more] = useFirst(entries, 100, at + 2);
   const [done, setDone] = useState<{ verb: string; record: Rec }>();
+  const [judged] = useState(() => new WeakSet<Rec>());
   const change = useChange(reload);
   const choose = (entry?: Entry) => entry && amend({ id: entry.records[0].id });
   useKeys({ j: () => choose(entries[at + 1]), k: () => choose(entries[at - 1]) });
@@ -174,13 +178,17 @@ function Workbench({ desk, entries, id, reload, children }: WorkbenchProps) {
       const has = (field: string) => typeof action === "object" && field in action;
       setDone(undefined);
       for (const copy of has("pin") ? [record] : chosen.records) await desk.judge?.(copy, action);
-      setDone({ verb, record });
+      judged.add(record);
+      setDone({
+        verb,
+        record: typeof action === "object" && "edit" in action ? { ...record, ...action.edit } : record,
+      });
       // An edit or a pin is no verdict.
       const goesOn = chosen.reason && !has("pin") && !has("edit");
       choose(goesOn ? (entries[at + 1] ?? entries[at - 1]) : chosen);
     });
   // Until the list has caught up, a second key press must not judge the old version again.
-  const isBusy = change.isBusy || done?.record === chosen?.records[0];
+  const isBusy = change.isBusy || (!!chosen && judged.has(chosen.records[0]));
 
   return (
     <>

@@ -39,7 +39,7 @@ function Name({ source }: { source: Source }) {
     <span class="facts">
       <Harness id={source.harness} />
       <span>
-        {source.role === "user" ? "the request" : "the report"} of turn {source.turn}
+        {source.role === "user" ? "request" : "report"} {source.turn}
       </span>
       <span>{day(source.at)}</span>
     </span>

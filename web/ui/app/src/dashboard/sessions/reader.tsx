@@ -6,6 +6,7 @@ import { amend, href } from "../route";
 import { Harness, useSetting } from "../setting";
 import { Choice, type PageProps } from "../shell";
 import { patternOf, printable } from "../text";
+import { marksOf } from "./marks";
 import { type Outline, Transcript } from "./transcript";
 import type { Session } from "./types";
 
@@ -15,7 +16,7 @@ function Opened({ params }: PageProps) {
   const { shortPath } = useSetting();
   const [jumps, setJumps] = useState(0);
   const goTo = (turn: number) => {
-    amend({ turn, mark: null });
+    amend({ turn });
     setJumps(jumps + 1);
   };
   const hit = Number(params.turn) || undefined;
@@ -49,7 +50,7 @@ function Opened({ params }: PageProps) {
             session={session}
             outline={session.outline}
             hit={hit}
-            marks={patternOf(params.mark?.split(" ") ?? [])}
+            marks={patternOf(marksOf(session.sessionRef, hit))}
           />
         </div>
       )}

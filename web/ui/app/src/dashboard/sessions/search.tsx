@@ -8,6 +8,7 @@ import { Harness, useSetting } from "../setting";
 import { Choice, type PageProps } from "../shell";
 import { printable } from "../text";
 import { Filters } from "./filters";
+import { keepMarks } from "./marks";
 import type { Session } from "./types";
 import "./sessions.css";
 
@@ -77,7 +78,7 @@ export function Search({ params }: PageProps) {
   );
 }
 
-/** A field whose text goes into the address once typing pauses. */
+/** A field whose text counts once typing pauses. */
 function Typed(props: { name: string; value: string | undefined; label: string; placeholder: string }) {
   const { name, value = "" } = props;
   const field = useRef<HTMLInputElement>(null);
@@ -168,7 +169,7 @@ function Hits({ query, more }: Listing) {
           <>
             {indexBehind && <Notice>Another terret is still indexing, so this may be incomplete.</Notice>}
             <p class={hits.length ? "fine" : "unseen"} role="status">
-              {isCut ? `The best ${hits.length}` : hits.length} of {among}.{remarks}
+              {isCut ? `The best ${hits.length} hits` : count(hits.length, "hit")} in {among}.{remarks}
             </p>
             {hits.length ? (
               <ul class="card rows" aria-label="Results">
@@ -196,9 +197,9 @@ function HitRow({ hit }: { hit: Hit }) {
   const edges = [0, ...hit.highlights.flat()];
   const parts = edges.map((edge, at) => printable(characters.slice(edge, edges[at + 1]).join("")));
   const marked = new Set(parts.filter((_, at) => at % 2).map((part) => part.toLowerCase()));
-  const place = { turn: hit.turn, mark: [...marked].join(" ") };
+  keepMarks(hit.sessionRef, hit.turn, [...marked]);
   return (
-    <Row session={hit} at={hit.at} fact={`turn ${hit.turn}`} place={place}>
+    <Row session={hit} at={hit.at} fact={`turn ${hit.turn}`} place={{ turn: hit.turn }}>
       <span class="snippet">
         <span class="muted">{SPEAKERS[hit.field] ?? "File"}: </span>
         {parts.map((part, at) => (at % 2 ? <mark key={at}>{part}</mark> : part))}
