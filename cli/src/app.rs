@@ -32,8 +32,8 @@ impl App {
         // A harness starts the server without the variables that may have moved these folders.
         let is_server = matches!(
             cli.command,
-            Command::Mcp { .. } | Command::History(crate::commands::history::Command::Refresh { .. })
-        ) || matches!(&cli.command, Command::Sync(args) if args.is_unattended());
+            Some(Command::Mcp { .. } | Command::History(crate::commands::history::Command::Refresh { .. }))
+        ) || matches!(&cli.command, Some(Command::Sync(args)) if args.is_unattended());
         let folders = if is_server { base.user_folders(&host) } else { UserFolders::of(&host) };
         let (registry, added) = adapters::add(registry, &host, &folders);
         for (file, why) in &added.problems {

@@ -23,7 +23,7 @@ pub(crate) struct Cli {
     pub(crate) json: bool,
 
     #[command(subcommand)]
-    pub(crate) command: Command,
+    pub(crate) command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -48,8 +48,12 @@ pub(crate) enum Command {
         #[arg(long)]
         live: bool,
     },
-    /// Try the wiring, the store and the sessions, and say what to do about each fault
-    Doctor,
+    /// Find faults in the wiring, the store and the sessions: each comes with a remedy
+    Doctor {
+        /// First set damaged databases aside, and make anew what can be derived
+        #[arg(long)]
+        repair: bool,
+    },
     /// Wire terret into agents
     Install(install::InstallArgs),
     /// Take terret out of agents again
@@ -76,7 +80,7 @@ pub(crate) enum Command {
     Graph(crate::commands::graph::Command),
     /// See how you work with agents
     Profile(crate::commands::profile::Args),
-    /// Create, list, rename and remove memories
+    /// Create, list, rename, remove, back up and restore memories
     #[command(subcommand)]
     Base(base::Command),
     /// Show or change the base's settings
@@ -84,6 +88,11 @@ pub(crate) enum Command {
     Config(config::Command),
     /// Install the version of terret that the hub recommends
     Update,
+    /// Print the script with which a shell completes terret's commands
+    Completions(crate::commands::completions::Args),
+    /// Write the manual pages of a release
+    #[command(hide = true)]
+    ManPages { folder: PathBuf },
     /// Serve the memory over MCP on stdio (agents start this)
     Mcp {
         /// Serve only the tools that change nothing

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::process::ExitCode;
 
+use terret_backup::BackupError;
 use terret_capture::CaptureError;
 use terret_context::ContextError;
 use terret_continuity::TaskError;
@@ -18,6 +19,8 @@ use crate::output::{notice, quoted};
 pub(crate) type Result<T = ()> = std::result::Result<T, CliError>;
 
 const RENAME_ONE: &str = "nothing was changed; rename one of the two with `terret base rename PATH NAME`, or name a new one with `terret base create PATH --name NAME`";
+
+const REPAIR: &str = "`terret doctor --repair` sets a damaged database aside, and makes anew what it can";
 
 #[derive(Debug)]
 pub(crate) struct CliError {
@@ -84,7 +87,7 @@ impl From<terret_ui::Failure> for CliError {
 impl From<io::Error> for CliError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
-            io::ErrorKind::StorageFull => {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
                 Self::new(error).hint("free some disk space, and run the command again")
             }
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
@@ -108,9 +111,25 @@ impl From<terret_base::Error> for CliError {
             Error::Newer { .. } => Self::new(error).hint("nothing was changed; update terret"),
             Error::Settings { .. } => Self::new(error).hint("mend that line, and run the command again"),
             Error::NotUnicode(_) => Self::new(error).hint("use a path that is"),
+            _ if error.is_damage() => Self::new(error).hint(REPAIR),
             _ => Self::new(error)
                 .hint("check that the base's disk is writable and has space; `terret doctor` finds a damaged database"),
         }
+    }
+}
+
+impl From<BackupError> for CliError {
+    fn from(error: BackupError) -> Self {
+        let hint = match error {
+            BackupError::Store(error) => return error.into(),
+            BackupError::Capture(error) => return error.into(),
+            BackupError::Damaged { .. } => REPAIR,
+            BackupError::NotABackup { .. } => {
+                "nothing was changed; give a folder that `terret base backup` made"
+            }
+            _ => "give a new or empty folder outside the base",
+        };
+        Self::new(error).hint(hint)
     }
 }
 

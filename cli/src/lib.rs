@@ -7,10 +7,13 @@ mod app;
 mod args;
 mod commands;
 mod error;
+mod help;
+mod input;
 mod notify;
 mod output;
 mod page;
 mod process;
+mod program;
 mod progress;
 mod prompt;
 mod timer;
@@ -18,11 +21,9 @@ mod timer;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
-use clap::Parser as _;
 use terret_core::Registry;
 
 use self::app::App;
-use self::args::Cli;
 
 /// The harnesses that come with terret.
 pub fn registry() -> Registry {
@@ -37,13 +38,19 @@ pub fn registry() -> Registry {
     terret_manifest::built_in().into_iter().fold(compiled, Registry::with)
 }
 
+/// The commands as clap has them, for the tests that pin them and write their reference.
+#[doc(hidden)]
+pub fn command() -> clap::Command {
+    help::with_examples()
+}
+
 /// Runs the command in this process's arguments.
 pub fn main(registry: Registry) -> ExitCode {
     if let Some(call) = commands::hook::Call::parse(std::env::args_os()) {
         commands::hook::run(registry, call);
         return ExitCode::SUCCESS;
     }
-    let cli = Cli::parse_from(args::with_exclusions_as_text(std::env::args_os()));
+    let cli = help::parse(&args::with_exclusions_as_text(std::env::args_os()));
     // A panic's own message can quote session text.
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map_or_else(String::new, |place| format!(" at {place}"));

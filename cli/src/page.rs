@@ -67,7 +67,8 @@ pub(crate) fn json_of(app: &App, words: &[impl AsRef<str>]) -> Result<Value> {
     let cli = Cli::try_parse_from(["terret"].into_iter().chain(words.iter().map(AsRef::as_ref))).map_err(
         |error| CliError::usage(error.to_string().lines().next().unwrap_or_default().replace("error: ", "")),
     )?;
-    match (crate::commands::dispatch(app, cli.command), app.out.take_collected()) {
+    let command = cli.command.ok_or_else(|| CliError::usage("no command was given"))?;
+    match (crate::commands::dispatch(app, command), app.out.take_collected()) {
         // Faults that the command has found are in its report.
         (Err(error), report) if error.message().is_some() || report.is_none() => Err(error),
         (_, report) => Ok(report.unwrap_or_default()),

@@ -24,6 +24,7 @@ pub(crate) fn check(app: &App, minutes: u32) -> Result<String> {
 /// Makes or mends the timer, or with `None` removes it.
 pub(crate) fn set(app: &App, minutes: Option<u32>) -> Result {
     let Some(minutes) = minutes else { return remove(app, &app.base).map(drop) };
+    crate::program::keep_first_copy(&app.host)?;
     set_for(app, &app.base, &sites::program(app, None)?, minutes)
 }
 

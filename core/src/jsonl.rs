@@ -22,6 +22,7 @@ pub struct Lines<'a> {
     reader: BufReader<Box<dyn Read + 'a>>,
     buffer: Vec<u8>,
     offset: u64,
+    count: usize,
 }
 
 /// One line of a file.
@@ -37,7 +38,12 @@ pub struct Line<'a> {
 impl<'a> Lines<'a> {
     /// Reads a stream from its start.
     pub fn new(reader: impl Read + 'a) -> Self {
-        Self { reader: BufReader::with_capacity(128 << 10, Box::new(reader)), buffer: Vec::new(), offset: 0 }
+        Self {
+            reader: BufReader::with_capacity(128 << 10, Box::new(reader)),
+            buffer: Vec::new(),
+            offset: 0,
+            count: 0,
+        }
     }
 
     /// Reads a file from an offset at which a line starts.
@@ -50,6 +56,11 @@ impl<'a> Lines<'a> {
     /// Where the next line starts.
     pub fn offset(&self) -> u64 {
         self.offset
+    }
+
+    /// How many lines have been read, blank ones included.
+    pub fn lines_read(&self) -> usize {
+        self.count
     }
 
     /// The next line that is not blank. A last line without its `\n` is still being written, and is
@@ -69,6 +80,7 @@ impl<'a> Lines<'a> {
                 }
             }
             self.offset += length;
+            self.count += 1;
             if length > LINE_LIMIT {
                 return Ok(Some(Line { offset, text: Cow::Borrowed("") }));
             }

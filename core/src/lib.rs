@@ -39,6 +39,8 @@ mod installation;
 pub mod jsonl;
 mod long_strings;
 pub mod native_id;
+#[doc(hidden)]
+pub mod own_toml;
 mod prepare;
 mod runner;
 mod samples;

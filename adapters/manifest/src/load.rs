@@ -1,10 +1,10 @@
 //! Reads manifests, and says what is wrong with one.
 
-use std::io::{self, Read as _};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use terret_core::edit::line_number;
+use terret_core::own_toml;
 
 use crate::{Manifest, Origin};
 
@@ -24,6 +24,12 @@ pub struct ManifestError {
 impl ManifestError {
     fn new(cause: impl ToString) -> Self {
         Self { line: None, message: cause.to_string() }
+    }
+}
+
+impl From<own_toml::Fault> for ManifestError {
+    fn from(fault: own_toml::Fault) -> Self {
+        Self { line: fault.line, message: fault.message }
     }
 }
 
@@ -61,16 +67,13 @@ impl Manifest {
     pub fn parse(text: &str) -> Result<Self, ManifestError> {
         #[derive(Deserialize)]
         struct Header {
-            #[serde(rename = "manifest")]
+            #[serde(rename = "manifest", alias = "Manifest", alias = "MANIFEST")]
             _version: Version,
         }
         // A later version's new keys are not the thing to report.
-        let parsed = toml_edit::de::from_str::<Self>(text)
-            .or_else(|error| toml_edit::de::from_str::<Header>(text).and(Err(error)));
-        parsed.map(|manifest| manifest.made_from(text)).map_err(|error| {
-            let line = error.span().filter(|span| span.end > 0).map(|span| line_number(text, span.start));
-            ManifestError { line, message: error.message().trim().to_owned() }
-        })
+        let parsed =
+            own_toml::parse::<Self>(text).or_else(|fault| own_toml::parse::<Header>(text).and(Err(fault)));
+        Ok(parsed?.0.made_from(text))
     }
 
     fn made_from(mut self, text: &str) -> Self {
@@ -86,17 +89,18 @@ impl Manifest {
 
     fn read(path: &Path) -> Result<Self, ManifestError> {
         let read = || {
-            let (metadata, mut text) = (std::fs::metadata(path)?, String::new());
+            let metadata = std::fs::metadata(path)?;
             if !metadata.is_file() || metadata.len() > SIZE_LIMIT {
                 return Err(io::Error::other(format!(
                     "it is not a file of at most {} KiB",
                     SIZE_LIMIT >> 10
                 )));
             }
-            std::fs::File::open(path)?.read_to_string(&mut text).map(|_| text)
+            std::fs::read(path)
         };
         let origin = Origin::Folder(path.parent().unwrap_or(path).to_owned());
-        Ok(Self { origin, ..Self::parse(&read().map_err(ManifestError::new)?)? })
+        let text = own_toml::decode(&read().map_err(ManifestError::new)?)?;
+        Ok(Self { origin, ..Self::parse(&text)? })
     }
 }
 

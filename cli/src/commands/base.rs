@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use terret_base::{Base, Setting, Stillness};
 use terret_install::{Order, Wired};
 
+use super::backup;
 use super::install::{Tense, print_plan, sites};
 use crate::app::App;
 use crate::error::{CliError, Result};
@@ -34,6 +35,13 @@ pub(crate) enum Command {
         /// Its new name
         name: String,
     },
+    /// Copy the base into a new folder; other terrets may go on running
+    Backup {
+        /// Where to, outside the base
+        folder: PathBuf,
+    },
+    /// Put a backup in the base's place; grants end, and what you have erased stays erased
+    Restore(backup::RestoreArgs),
     /// Take a base out of every harness, and delete its history and records
     Remove {
         /// The base
@@ -54,6 +62,8 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
             create(app, &Base::resolve(&app.host, Some(which))?, name.as_deref())
         }
         Command::List => list(app),
+        Command::Backup { folder } => backup::back_up(app, folder),
+        Command::Restore(args) => backup::restore(app, args),
         Command::Rename { which, name } => rename(app, &existing(app, which)?, name),
         Command::Remove { which, approved, dry_run } => {
             remove(app, &existing(app, which)?, *approved, *dry_run)
@@ -76,7 +86,7 @@ fn wiring_of(app: &App, base: &Base) -> Result<Vec<Wired>> {
 }
 
 fn hold_still(base: &Base) -> Result<Stillness> {
-    Ok(base.hold_still(|| notice("note", "waiting for another terret that is using the base"))?)
+    Ok(base.hold_still(backup::say_waiting)?)
 }
 
 fn identity(base: &Base) -> Value {

@@ -1,5 +1,5 @@
 use serde_json::json;
-use terret_base::{Setting, TaskBudget};
+use terret_base::{Setting, TaskBudget, keys};
 
 use crate::app::App;
 use crate::error::{CliError, Result};
@@ -102,7 +102,7 @@ pub(crate) fn run(app: &App, command: &Command) -> Result {
 }
 
 fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
-    match key.to_lowercase().split('.').collect::<Vec<_>>()[..] {
+    match keys::spelled(key).unwrap_or(key).to_lowercase().split('.').collect::<Vec<_>>()[..] {
         ["recall", "across_projects"] => {
             let is_on = switch(value)?;
             is_on.then(|| app.require_user("open other projects to recall")).transpose()?;
@@ -144,9 +144,20 @@ fn setting(app: &App, key: &str, value: &str) -> Result<Setting> {
         ["capture", choice @ ("model" | "reasoning"), harness] => {
             background_choice(app, choice, harness, value)
         }
-        _ => Err(CliError::usage(format!("there is no setting `{}`", terret_text::shorten(key, 80)))
-            .hint("`terret config set --help` lists the keys")),
+        ["history", "exclude"] => Err(set_elsewhere("`terret project exclude DIR` adds a folder")),
+        ["history", "refresh_minutes"] => Err(set_elsewhere("`terret history schedule MINUTES` sets it")),
+        ["name"] => Err(set_elsewhere("`terret base rename` sets it")),
+        ["homes", _] => Err(set_elsewhere("edit [homes] in the file that `terret config show` names")),
+        _ => {
+            let nearest = keys::nearest(key).map(|nearest| format!("did you mean `{nearest}`? "));
+            Err(CliError::usage(format!("there is no setting `{}`", terret_text::shorten(key, 80)))
+                .hint(format!("{}`terret config set --help` lists the keys", nearest.unwrap_or_default())))
+        }
     }
+}
+
+fn set_elsewhere(hint: &str) -> CliError {
+    CliError::usage("`config set` does not change that setting").hint(hint)
 }
 
 fn recall_model(app: &App, value: &str) -> Result<String> {

@@ -12,7 +12,6 @@ use crate::error::{CliError, Result};
 use crate::output::{count, notice};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example: terret context why did we choose Postgres")]
 pub(crate) struct Args {
     #[command(flatten)]
     request: Request,

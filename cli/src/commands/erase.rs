@@ -19,11 +19,24 @@ pub(super) fn preview(app: &App, history: &History, target: &Target) -> Result<T
 }
 
 pub(super) fn erase(app: &App, history: &mut History, target: &Target) -> Result<Toll> {
-    Ok(eraser(app).erase(history, target, say_waiting)?)
+    Ok(eraser(app).erase(history, target, say_waiting).inspect(|_| tell_of_old_copies(app))?)
 }
 
 pub(super) fn erase_record(app: &App, history: &History, id: &str) -> Result {
-    Ok(eraser(app).erase_record(history, id, say_waiting)?)
+    Ok(eraser(app).erase_record(history, id, say_waiting).inspect(|()| tell_of_old_copies(app))?)
+}
+
+fn tell_of_old_copies(app: &App) {
+    let folder = terret_backup::set_aside_folder(&app.base);
+    if folder.exists() {
+        let folder = app.out.path(&folder);
+        notice(
+            "warning",
+            &format!(
+                "the old copies in {folder} may still hold it; delete that folder once you need none of them"
+            ),
+        );
+    }
 }
 
 fn say_waiting() {

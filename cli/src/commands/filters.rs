@@ -125,8 +125,8 @@ impl Chosen {
 
 /// The start and the end of what the user typed.
 fn span(app: &App, flag: &str, text: &str) -> Result<(Timestamp, Timestamp)> {
-    Dates::span(text, &app.host).map(|span| (span.start, span.end)).ok_or_else(|| {
+    Dates::span(text, &app.host).map(|span| (span.start, span.end)).map_err(|why| {
         CliError::usage(format!("--{flag} cannot use `{}`", terret_text::shorten(text, 60)))
-            .hint("give a day such as 2026-11-02, an RFC 3339 time, 12h, 7d, 2w, yesterday or \"last week\"")
+            .hint(why.to_string())
     })
 }

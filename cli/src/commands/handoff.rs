@@ -1,4 +1,3 @@
-use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -12,7 +11,7 @@ use crate::error::{CliError, Result};
 use crate::output::count;
 
 #[derive(clap::Args)]
-#[command(after_help = "It needs no model. Example: terret handoff --to claude")]
+#[command(after_help = "It needs no model.")]
 pub(crate) struct Args {
     /// A session of the task, or the task's id [default: this project's latest session]
     session: Option<String>,
@@ -92,12 +91,6 @@ fn start_command(Home { harness, installation }: &Home, prompt: &str, file: &str
 }
 
 fn read(app: &App, file: &Path) -> Result<Capsule> {
-    let source: Box<dyn std::io::Read> = if file == "-" {
-        Box::new(std::io::stdin())
-    } else {
-        Box::new(fs_err::File::open(app.host.absolute(file))?)
-    };
-    let mut bytes = Vec::new();
-    source.take(CAPSULE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let bytes = crate::input::read(&app.host, file, CAPSULE_BYTES)?;
     Ok(Capsule::parse(&String::from_utf8_lossy(&bytes))?)
 }

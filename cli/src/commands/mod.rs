@@ -1,5 +1,7 @@
+mod backup;
 pub(crate) mod base;
 pub(crate) mod capture;
+pub(crate) mod completions;
 pub(crate) mod config;
 pub(crate) mod context;
 mod doctor;
@@ -14,6 +16,7 @@ pub(crate) mod install;
 mod launch;
 pub(crate) mod memory;
 pub(crate) mod onboard;
+mod overview;
 pub(crate) mod profile;
 pub(crate) mod project;
 pub(crate) mod search;
@@ -30,7 +33,8 @@ use crate::args::Command;
 use crate::error::Result;
 use crate::output::notice;
 
-pub(crate) fn run(app: &App, command: Command) -> Result {
+pub(crate) fn run(app: &App, command: Option<Command>) -> Result {
+    let Some(command) = command else { return overview::run(app) };
     // A base is made on first use, so a misspelled name would pass for an empty memory.
     let is_unknown = !app.base.is_default() && !app.base.exists() && !matches!(command, Command::Base(_));
     // Not in `dispatch`, since a page's server must not turn into another program.
@@ -51,7 +55,11 @@ pub(crate) fn run(app: &App, command: Command) -> Result {
 
 pub(crate) fn dispatch(app: &App, command: Command) -> Result {
     match command {
-        Command::Onboard(args) => onboard::run(app, *args),
+        Command::Onboard(args) => {
+            // Its skill names the program before anything is wired.
+            crate::program::keep_first_copy(&app.host)?;
+            onboard::run(app, *args)
+        }
         Command::Search(args) => search::run(app, &args),
         Command::Show(args) => show::run(app, &args),
         Command::Context(args) => context::run(app, *args),
@@ -61,7 +69,7 @@ pub(crate) fn dispatch(app: &App, command: Command) -> Result {
         Command::Profile(args) => profile::run(app, &args),
         Command::Ui(args) => ui::run(app, &args),
         Command::Update => update::run(app),
-        Command::Doctor => doctor::run(app),
+        Command::Doctor { repair } => doctor::run(app, repair),
         Command::Base(command) => base::run(app, &command),
         Command::Install(args) => install::install(app, &args),
         Command::Uninstall(selection) => install::uninstall(app, &selection),
@@ -72,6 +80,8 @@ pub(crate) fn dispatch(app: &App, command: Command) -> Result {
         Command::Memory(command) => memory::run(app, &command),
         Command::Graph(command) => graph::run(app, &command),
         Command::Config(command) => config::run(app, &command),
+        Command::Completions(args) => completions::run(app, &args),
+        Command::ManPages { folder } => completions::write_man_pages(&folder),
         Command::Task(args) => task::run(app, &args),
         Command::Handoff(args) => handoff::run(app, &args),
         Command::Mcp { read_only } => {

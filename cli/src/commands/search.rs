@@ -9,15 +9,11 @@ use crate::app::App;
 use crate::error::{CliError, Result};
 use crate::output::{DIM, Line, MATCH, count, notice};
 
-const EXAMPLES: &str = "\
-A quoted phrase must be there, and -word must not. A date, \"yesterday\" or \"last week\" lifts what was said then.
-
-Examples:
-  terret search retry limit src/db.rs
-  terret search '\"connection refused\" -staging' --project . --since 2w";
+const SYNTAX: &str = "\
+A quoted phrase must be there, and -word must not. A date, \"yesterday\" or \"last week\" lifts what was said then.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = SYNTAX)]
 pub(crate) struct Args {
     #[command(flatten)]
     query: Words,

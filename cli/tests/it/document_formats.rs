@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 use crate::documents::{grant_folder, home_with_a_folder};
 use crate::{items, text};
 
-fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
+pub(crate) fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
         zip.start_file(*name, SimpleFileOptions::default()).unwrap();

@@ -342,3 +342,30 @@ proptest! {
         prop_assert_eq!(home.users_files(), before);
     }
 }
+
+#[test]
+fn wiring_outlasts_the_folder_of_a_package_runner() {
+    let runners = [
+        ".npm/_npx/1f2e/node_modules",
+        ".cache/pnpm/dlx/1f2e/node_modules",
+        "bunx-0-terret@latest/node_modules",
+    ];
+    for folder in runners {
+        let (home, file) = (home(), format!("{folder}/terret/bin/terret"));
+        let scheduler = terret_fixtures::StandInScheduler::install(&home, "crontab");
+        let program = home.write(&file, "");
+        home.chmod(&file, 0o755);
+        home.finish(home.command("cp").arg(env!("CARGO_BIN_EXE_terret")).arg(&program), b"").success();
+        let run = |args: &[&str]| home.finish(home.command("env").arg(&program).args(args), b"").success();
+        run(&["install", "codex", "--dry-run"]);
+        assert!(home.tree(home.data()).is_empty());
+        run(&["install", "codex", "--hooks"]);
+        run(&["history", "schedule", "60"]);
+        std::fs::remove_dir_all(home.path(folder)).unwrap();
+
+        assert_eq!(home.files_holding(".codex", "node_modules"), [""; 0]);
+        assert!(home.read(".codex/config.toml").contains("terret/.bin/terret"));
+        assert!(home.terret(&["doctor"]).stdout.contains("answers MCP"));
+        scheduler.fire().success();
+    }
+}

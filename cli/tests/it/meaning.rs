@@ -24,7 +24,7 @@ fn found(home: &TestHome, question: &str) -> Vec<Value> {
 }
 
 /// A model without layers, to which "photos" and "pictures" are one word, and "invoices" its opposite.
-fn write_small_model(home: &TestHome) {
+pub(crate) fn write_small_model(home: &TestHome) {
     let pieces =
         [[0.0; 4], [0.0; 4], [0.0; 4], [1.0, -1.0, 0.0, 0.0], [1.0, -1.0, 0.0, 0.0], [-1.0, 1.0, 0.0, 0.0]];
     let tensors: [(&str, &[usize], &[f32]); 5] = [

@@ -183,7 +183,7 @@ fn the_timeline_goes_by_the_users_day_and_by_episode() {
         home.json(&["memory", "edit", &id, "--date", date]);
         shown_ids.push(id[..8].to_owned());
     }
-    home.terret(&["memory", "edit", &shown_ids[0], "--date", "2024-02-30"]).fails(2, "must be a day");
+    home.terret(&["memory", "edit", &shown_ids[0], "--date", "2024-02-30"]).fails(2, "no such day");
     home.terret(&["memory", "edit", &shown_ids[0], "--date", "2999-01-01"]).fails(2, "future");
     let shown = home.terret(&["memory", "timeline"]).success().stdout;
     insta::assert_snapshot!(shown_ids.iter().fold(shown, |shown, id| shown.replace(id, "[ID]")));

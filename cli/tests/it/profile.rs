@@ -92,7 +92,7 @@ fn the_thinking_level_is_shown_where_the_harness_recorded_it() {
     }
 }
 
-fn insights(records: &[&[u32]]) -> String {
+pub(crate) fn insights(records: &[&[u32]]) -> String {
     let insight = |records: &&[u32]| json!({ "observation": "Favours walruses.", "caveat": "Few records.", "records": records });
     json!({ "insights": records.iter().map(insight).collect::<Vec<_>>() }).to_string()
 }

@@ -171,7 +171,7 @@ fn filters_narrow_a_search_and_an_inventory_and_background_stays_out() {
     for (flags, message) in [
         (["--min-score", "1.5"], "between 0 and 1"),
         (["--limit", "61"], "between 1 and 60"),
-        (["--since", "soon"], "`since` must be a day"),
+        (["--since", "soon"], "`since` cannot be used: give a day"),
         (["--status", "invalid"], "possible values"),
     ] {
         home.terret(&["context", "cache", flags[0], flags[1]]).fails(2, message);

@@ -51,7 +51,7 @@ fn row(harness: &Value) -> String {
     format!("| {name} | `{id}` | {} | {} |\n", marks.join(" | "), level(harness))
 }
 
-fn docs() -> std::path::PathBuf {
+pub(crate) fn docs() -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs")
 }
 

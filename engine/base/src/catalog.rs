@@ -11,18 +11,18 @@ use crate::{Base, Error, Lock, Result, Setting, data_folder, files};
 
 const MIGRATIONS: &[&str] = &["CREATE TABLE bases (path TEXT PRIMARY KEY) STRICT;"];
 
-/// Its name is none that a base can have.
-fn file(host: &Host) -> PathBuf {
+/// The list of the bases that lie elsewhere. Its name is none that a base can have.
+pub fn catalog_file(host: &Host) -> PathBuf {
     data_folder(host).join(".bases.db")
 }
 
 fn open(host: &Host) -> Result<Connection> {
     files::create_private_folder(&data_folder(host))?;
-    database::open(&file(host), MIGRATIONS, Durability::Seldom)
+    database::open(&catalog_file(host), MIGRATIONS, Durability::Seldom)
 }
 
 pub(crate) fn elsewhere(host: &Host) -> Result<Vec<Base>> {
-    if !file(host).exists() {
+    if !catalog_file(host).exists() {
         return Ok(Vec::new());
     }
     let paths =
@@ -119,29 +119,16 @@ impl Base {
             if path.is_dir() { fs_err::remove_dir_all(path) } else { fs_err::remove_file(path) }
         };
         self.contents().iter().try_for_each(|(path, _)| remove(path))?;
-        if file(host).exists() {
+        if catalog_file(host).exists() {
             open(host)?.run("DELETE FROM bases WHERE path = ?", [self.path.to_string_lossy()])?;
         }
         Ok(std::fs::remove_dir(&self.path).is_ok())
     }
 
-    /// Each database that SQLite finds damaged, with the reason.
-    pub fn damaged_databases(&self) -> Vec<(PathBuf, String)> {
-        let verdict = |path: &Path| {
-            let connection = Connection::open(path)?;
-            connection.busy_timeout(database::BUSY_TIMEOUT)?;
-            connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))
-        };
-        let databases = self
-            .contents()
-            .into_iter()
-            .filter(|(path, _)| path.extension().is_some_and(|ending| ending == "db"));
-        let verdicts =
-            databases.map(|(path, _)| (verdict(&path).unwrap_or_else(|error| error.to_string()), path));
-        verdicts
-            .filter(|(verdict, _)| verdict != "ok")
-            .map(|(verdict, path)| (path, verdict.replace('\n', " ")))
-            .collect()
+    /// The databases that it has.
+    pub fn databases(&self) -> Vec<PathBuf> {
+        let paths = self.contents().into_iter().map(|(path, _)| path);
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "db")).collect()
     }
 
     fn is_in_data_folder(&self, host: &Host) -> bool {

@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, ErrorCode, Row, TransactionBehavior};
 
 use crate::{Error, Result, files};
 
-pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Whether a commit must survive a power cut.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,8 +34,7 @@ pub fn open(path: &Path, migrations: &[&str], durability: Durability) -> Result<
         if found > known { Err(Error::Newer { path: path.to_owned(), found, known }) } else { Ok(found) }
     };
 
-    let mut connection = Connection::open(path).map_err(cannot_open)?;
-    connection.busy_timeout(BUSY_TIMEOUT)?;
+    let mut connection = connect(path).map_err(cannot_open)?;
     connection.set_transaction_behavior(TransactionBehavior::Immediate);
     connection.set_prepared_statement_cache_capacity(64);
     if checked_version(&connection)? < migrations.len() {
@@ -64,6 +64,44 @@ pub fn scrub(connection: &Connection) -> Result<()> {
     // The copy holds only what stays, and may be too large for memory.
     connection.execute_batch("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
     if connection.value("PRAGMA wal_checkpoint(TRUNCATE)", [])? { Err(Error::StillRead) } else { Ok(()) }
+}
+
+/// Why SQLite finds a database damaged, if it does. One that is missing is not, and one that cannot
+/// be examined is an error.
+pub fn damage(path: &Path) -> Result<Option<String>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let verdict = connect(path).and_then(|connection| {
+        connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))
+    });
+    match verdict {
+        Ok(verdict) => Ok((verdict != "ok").then(|| verdict.replace('\n', " "))),
+        Err(cause) if is_damage(&cause) => Ok(Some(cause.to_string())),
+        Err(cause) => Err(Error::Open { path: path.to_owned(), cause }),
+    }
+}
+
+pub(crate) fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+/// Makes one database the same as another, in one transaction. Other processes may have both open.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    files::create_private_file(to, "")?;
+    let open = |path: &Path| connect(path).map_err(|cause| Error::Open { path: path.to_owned(), cause });
+    let (source, mut target) = (open(from)?, open(to)?);
+    if Backup::new(&source, &mut target)?.step(-1)? != StepResult::Done {
+        let busy = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_BUSY);
+        return Err(Error::Open { path: to.to_owned(), cause: rusqlite::Error::SqliteFailure(busy, None) });
+    }
+    Ok(())
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    Ok(connection)
 }
 
 /// The busy timeout does not cover the first switch.

@@ -33,3 +33,10 @@ pub enum Error {
     #[error("the path `{}` is not valid Unicode, so it cannot be stored", .0.display())]
     NotUnicode(PathBuf),
 }
+
+impl Error {
+    /// Whether the cause is a damaged database, and not the disk or another process.
+    pub fn is_damage(&self) -> bool {
+        matches!(self, Self::Database(cause) | Self::Open { cause, .. } if crate::database::is_damage(cause))
+    }
+}

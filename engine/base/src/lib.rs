@@ -7,11 +7,12 @@ mod error;
 pub mod files;
 mod guidance;
 mod homes;
+pub mod keys;
 mod lock;
 mod settings;
 
 pub use base::{Base, data_folder};
-pub use catalog::Stillness;
+pub use catalog::{Stillness, catalog_file};
 pub use error::{Error, Result};
 pub use guidance::Guidance;
 pub use homes::{Home, UserFolders};

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use terret_core::Reasoning;
+use terret_core::own_toml::{self, Fault};
 use toml_edit::{DocumentMut, Value};
 
 use crate::files::{self, Staged};
-use crate::{Base, Error, Guidance, Result};
+use crate::{Base, Error, Guidance, Lock, Result, keys};
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
@@ -164,6 +165,11 @@ struct Update {
 }
 
 impl Settings {
+    /// Whether they name their base.
+    pub fn has_name(&self) -> bool {
+        self.name.is_some()
+    }
+
     /// The folder of the model that compares meanings, as the user wrote it.
     pub fn recall_model(&self) -> Option<&Path> {
         Some(self.recall.model.as_path()).filter(|folder| !folder.as_os_str().is_empty())
@@ -293,18 +299,21 @@ impl Base {
     /// Reads the settings. An unknown key is an error: a misspelled exclusion must not pass for none.
     pub fn settings(&self) -> Result<Settings> {
         let path = self.settings_path();
-        let text = read(&path)?;
-        toml_edit::de::from_str(&text).map_err(|error| unusable(&path, &text, error.span(), error.message()))
+        let (mut settings, _) = parse(&path, &read(&path)?)?;
+        for (name, folders) in std::mem::take(&mut settings.homes) {
+            settings.homes.entry(name.to_lowercase()).or_default().extend(folders);
+        }
+        Ok(settings)
     }
 
-    /// Changes one setting, and keeps the file's comments.
+    /// Changes one setting, and keeps the file's comments and line ends.
     pub fn set(&self, setting: Setting) -> Result<()> {
         let path = files::physical(&self.file("terret.toml")?);
-        let text = read(&path)?;
-        self.settings()?;
-        let mut document: DocumentMut = text
-            .parse()
-            .map_err(|error: toml_edit::TomlError| unusable(&path, &text, error.span(), error.message()))?;
+        let _lock = Lock::take(&self.file("settings.lock")?, || {})?;
+        let bytes = read(&path)?;
+        let (_, text) = parse(&path, &bytes)?;
+        let mut document: DocumentMut =
+            text.parse().map_err(|error: toml_edit::TomlError| unusable(&path, None, error.message()))?;
         let mut harness_key = None;
         let (table, key, value) = match setting {
             Setting::Aliases(on) => (Some("capture"), "aliases", Value::from(on)),
@@ -342,7 +351,13 @@ impl Base {
             None => &mut document[key],
         };
         let slot = match &harness_key {
-            Some(harness) => &mut slot[harness.as_str()],
+            Some(harness) => {
+                let is_same = |key: &&str| own_toml::folded(key) == own_toml::folded(harness);
+                let typed =
+                    slot.as_table_like().and_then(|table| table.iter().map(|(key, _)| key).find(is_same));
+                let key = typed.unwrap_or(harness).to_owned();
+                &mut slot[key.as_str()]
+            }
             None => slot,
         };
         let decor = slot.as_value().map(|old| old.decor().clone()).unwrap_or_default();
@@ -350,21 +365,35 @@ impl Base {
         if let Some(value) = slot.as_value_mut() {
             *value.decor_mut() = decor;
         }
-        Ok(Staged::new(&path, document.to_string().as_bytes())?.commit()?)
+        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let changed = document.to_string().replace("\r\n", "\n").replace('\n', line_end);
+        // UTF-16 becomes UTF-8, with the mark by which Windows knows it.
+        let mark = if bytes.first().is_some_and(|byte| !byte.is_ascii()) { "\u{feff}" } else { "" };
+        Ok(Staged::new(&path, format!("{mark}{changed}").as_bytes())?.commit()?)
     }
 }
 
-fn read(path: &Path) -> Result<String> {
+fn read(path: &Path) -> Result<Vec<u8>> {
     match fs_err::metadata(path) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
         Ok(metadata) if metadata.len() > SIZE_LIMIT => {
-            Err(unusable(path, "", None, "the file is larger than 1 MiB"))
+            Err(unusable(path, None, "the file is larger than 1 MiB"))
         }
-        _ => Ok(fs_err::read_to_string(path)?),
+        _ => Ok(fs_err::read(path)?),
     }
 }
 
-fn unusable(path: &Path, text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> Error {
-    let line = terret_core::edit::line_number(text, span.map_or(0, |span| span.start));
-    Error::Settings { path: path.to_owned(), line, message: message.trim().to_owned() }
+/// The settings, and their text with the keys as terret spells them.
+fn parse(path: &Path, bytes: &[u8]) -> Result<(Settings, String)> {
+    let parsed = own_toml::decode(bytes)
+        .and_then(|text| own_toml::parse(&text).map(|(settings, text)| (settings, text.into_owned())));
+    parsed.map_err(|Fault { line, message, unknown_key }| {
+        let home =
+            unknown_key.as_deref().and_then(keys::in_another_table).and_then(|key| key.split_once('.'));
+        unusable(path, line, &home.map_or(message, |(table, key)| format!("`{key}` belongs under [{table}]")))
+    })
+}
+
+fn unusable(path: &Path, line: Option<usize>, message: &str) -> Error {
+    Error::Settings { path: path.to_owned(), line: line.unwrap_or(1), message: message.to_owned() }
 }

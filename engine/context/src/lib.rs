@@ -68,10 +68,8 @@ pub enum ContextError {
         "a record that is {0} is never recalled on its own; choose contextual, approved, stale or disputed"
     )]
     Status(terret_model::Status),
-    #[error(
-        "`{0}` must be a day such as 2026-11-02, an RFC 3339 time, 12h, 7d, 2w, yesterday or \"last week\""
-    )]
-    Date(&'static str),
+    #[error("`{0}` cannot be used: {1}")]
+    Date(&'static str, terret_text::DateError),
     #[error("`since` lies after `until`")]
     Backwards,
     #[error("the cursor is for another request, or the matches have changed; ask again without it")]

@@ -118,7 +118,9 @@ impl Question {
             return Err(ContextError::Limit(most));
         }
         let span = |name, text: &Option<String>| -> Result<Option<Range<Timestamp>>, _> {
-            text.as_deref().map(|text| Dates::span(text, host).ok_or(ContextError::Date(name))).transpose()
+            text.as_deref()
+                .map(|text| Dates::span(text, host).map_err(|why| ContextError::Date(name, why)))
+                .transpose()
         };
         let since = span("since", &self.since)?.map(|span| span.start);
         let until = span("until", &self.until)?.map(|span| span.end);

@@ -2,6 +2,8 @@
 //!
 //! History goes last. Until then it still names what is doomed, so a run that was killed can be repeated.
 
+mod erasures;
+
 use std::path::PathBuf;
 
 use terret_base::{Base, Setting};
@@ -9,6 +11,8 @@ use terret_capture::{Capture, Result};
 use terret_core::{Host, Registry};
 use terret_history::{History, Session};
 use terret_hub::{Doomed, Hub};
+
+pub use erasures::Erasures;
 
 /// What to erase, and to keep out from then on.
 #[derive(Debug, Clone)]
@@ -57,6 +61,8 @@ impl Eraser<'_> {
         let doomed = doomed(history, target)?;
         let toll = self.toll(&doomed)?;
         if let Target::Document(document) = target {
+            Erasures { documents: document.sessions.iter().cloned().collect(), ..Erasures::default() }
+                .keep_in(self.base)?;
             capture.forget_documents(&exclusive, document)?;
         }
         capture.erase(&exclusive, &doomed)?;
@@ -67,7 +73,10 @@ impl Eraser<'_> {
         match target {
             Target::Session(session) => {
                 terret_continuity::erase(self.base, self.host, &doomed.sessions, |_| Ok(false))?;
+                let keep = |history| Erasures { history, ..Erasures::default() }.keep_in(self.base);
+                keep([session.session_ref.clone()].into())?;
                 history.forget(session)?;
+                keep(history.forgotten()?.into_iter().collect())?;
             }
             Target::Document(_) => {}
             Target::Folders(folders) => {
@@ -93,6 +102,7 @@ impl Eraser<'_> {
         // Its payload has left the outbox, but not the file's free space.
         capture.erase(&exclusive, &Doomed::default())?;
         drop(capture);
+        Erasures { records: [id.to_owned()].into(), ..Erasures::default() }.keep_in(self.base)?;
         Hub::embedded(self.base)?.purge(id, self.host.now())?;
         Ok(terret_context::forget_given(self.base)?)
     }

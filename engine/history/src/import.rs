@@ -75,7 +75,7 @@ pub struct Imported {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct ImportError {
-    /// Which, counting the lines that are not blank from 1.
+    /// Which, counting from 1.
     pub line: usize,
     /// Why.
     pub reason: String,
@@ -91,14 +91,13 @@ impl History {
         let (before, mut imported, mut analyzer) = (self.totals()?, Imported::default(), Analyzer::default());
         let mut writer = Writer::new(&self.connection, &self.host)?;
         // The file is whole, so its last line counts even without a line end.
-        let (mut lines, mut number) = (Lines::new(export.chain(io::Cursor::new("\n"))), 0);
+        let mut lines = Lines::new(export.chain(io::Cursor::new("\n")));
         while let Some(line) = lines.next_line()? {
-            number += 1;
             match parse(&line.text) {
                 Ok(session) => {
                     imported.left_out += u64::from(!store(session, &exclusions, &mut writer, &mut analyzer)?)
                 }
-                Err(reason) => imported.skipped.push(ImportError { line: number, reason }),
+                Err(reason) => imported.skipped.push(ImportError { line: lines.lines_read(), reason }),
             }
             writer.commit_if_due()?;
         }

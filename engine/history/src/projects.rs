@@ -1,6 +1,6 @@
 //! One identity for a project, whose folders and origins are aliases.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use rusqlite::Connection;
@@ -60,6 +60,26 @@ impl History {
             })
         };
         rows.into_iter().map(listed).collect()
+    }
+
+    /// Takes over the projects of a damaged archive, since records and grants name them by their ids.
+    /// Says whether that part of it could still be read.
+    pub fn inherit_projects(&mut self, damaged: &Path) -> Result<bool> {
+        let inherit = |connection: &mut rusqlite::Connection| -> Result<()> {
+            let old =
+                rusqlite::Connection::open_with_flags(damaged, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            let transaction = connection.transaction()?;
+            for table in ["projects", "project_aliases"] {
+                for row in old.all(&format!("SELECT * FROM {table}"), [], |row| {
+                    <(String, String, String)>::try_from(row)
+                })? {
+                    transaction.run(&format!("INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)"), row)?;
+                }
+            }
+            Ok(transaction.commit()?)
+        };
+        let _lock = self.lock()?;
+        Ok(inherit(&mut self.connection).is_ok())
     }
 
     /// Makes one project of two: the sessions, folders and origins of `from` become those of `into`.

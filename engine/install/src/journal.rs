@@ -13,7 +13,7 @@ use terret_core::edit::Traces;
 
 use crate::Site;
 
-const FILE: &str = "journal.db";
+pub(crate) const FILE: &str = "journal.db";
 
 const MIGRATIONS: &[&str] = &["
     CREATE TABLE claims (body TEXT NOT NULL) STRICT;

@@ -90,6 +90,11 @@ pub fn recorded(host: &Host) -> Result<Vec<Wired>> {
 }
 
 /// The per-user folder for the journal and the backups. Its name is none that a base can have.
+/// The database that records what was wired, for every base.
+pub fn journal_file(host: &Host) -> PathBuf {
+    own_folder(host).join(journal::FILE)
+}
+
 fn own_folder(host: &Host) -> PathBuf {
     terret_base::data_folder(host).join(".install")
 }

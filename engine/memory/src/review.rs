@@ -1,17 +1,19 @@
 //! Changing records, and what waits for the user's look.
 
-use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp};
 use terret_base::Result;
 use terret_core::Host;
 use terret_hub::{HubError, Written};
 use terret_model::{Action, Change, Origin, ProjectRef, Record, Status};
-use terret_text::Query;
+use terret_text::{DateError, Dates, Query};
 
 use crate::Memory;
 
 /// Below this share of the best score, a record has only a common word with the statement.
 const CLOSE_SHARE: f64 = 0.15;
+
+/// That on which the clocks go back.
+const LONGEST_DAY: SignedDuration = SignedDuration::from_hours(25);
 
 /// Why a record waits for review, the most pressing first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,17 +95,20 @@ impl Memory {
 
 /// The time that a correction names: an RFC 3339 time, or a day of the user's. The error goes on from the
 /// argument's name.
-pub fn past_time(text: &str, host: &Host) -> Result<Timestamp, &'static str> {
-    let text = text.trim();
-    let day = || {
-        let day: Date = text.parse().ok().filter(|_| text.len() == "2026-11-02".len())?;
-        let at = |hour| Some(day.at(hour, 0, 0, 0).to_zoned_datetime(host.time_zone()).ok()?.timestamp());
+pub fn past_time(text: &str, host: &Host) -> Result<Timestamp, String> {
+    let unknown = || "must be a day such as 2026-11-02, or an RFC 3339 time".to_owned();
+    let span = Dates::span(text, host).map_err(|why| {
+        if why == DateError::Unknown { unknown() } else { format!("cannot be used: {why}") }
+    })?;
+    let length = span.end.duration_since(span.start);
+    if length > LONGEST_DAY {
+        Err(unknown())
+    } else if span.start > host.now() {
+        Err("lies in the future".to_owned())
+    } else {
         // Noon is on the same day in most other zones.
-        Some(at(12)?.min(host.now()).max(at(0)?))
-    };
-    let time =
-        text.parse().ok().or_else(day).ok_or("must be a day such as 2026-11-02, or an RFC 3339 time")?;
-    if time > host.now() { Err("lies in the future") } else { Ok(time) }
+        Ok((span.start + length / 2).min(host.now()))
+    }
 }
 
 /// A project whose label is not being sent.

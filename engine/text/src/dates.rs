@@ -96,6 +96,20 @@ impl Dates {
         dates
     }
 
+    /// The days that a text means, if it says nothing else. Without a year, they are the latest that have begun.
+    pub(crate) fn only(text: &str, today: Date) -> Option<Range<Date>> {
+        let lower = text.to_lowercase();
+        let typed: Vec<&str> = words(&lower).map(|place| &lower[place]).collect();
+        let unspaced = UNSPACED.iter().find(|(word, _)| *word == text).map(|(_, meaning)| *meaning);
+        let (["in" | "on", words @ ..] | words) = unspaced.unwrap_or(&typed);
+        if let Some((length, days)) = relative(words, today) {
+            return (length == words.len()).then_some(days);
+        }
+        let (length, spans) = named(words, Some("in"), today.year())?;
+        let has_year = spans.len() == 1;
+        spans.into_iter().rfind(|days| has_year || days.start <= today).filter(|_| length == words.len())
+    }
+
     fn add(&mut self, days: Range<Date>, now: &ZonedDateTime, is_named: bool) {
         let second = |day: Date| {
             day.to_zoned_datetime(now.time_zone().clone()).ok().map(|start| start.timestamp().as_second())

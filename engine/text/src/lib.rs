@@ -17,5 +17,6 @@ pub use analyzer::{Analyzer, Passage, passage_ranges};
 pub use dates::Dates;
 pub use query::{Phrase, Query, QueryTooLong, Term, idf};
 pub use snippet::{Snippet, shorten};
+pub use span::DateError;
 pub use tokens::tokens;
 pub use word_map::WordMap;

@@ -1,4 +1,4 @@
-use std::io::{self, IsTerminal as _, Read as _};
+use std::io::{self, IsTerminal as _};
 
 use terret_capture::{Approval, CaptureError, Packet};
 use terret_model::{PAYLOAD_BYTES, Payload};
@@ -59,7 +59,7 @@ pub(super) fn print_packet(out: &Out, packet: &Packet) -> io::Result<()> {
 }
 
 pub(super) fn submit(app: &App, args: &SubmitArgs) -> Result {
-    let payload = Payload::parse(&read_stdin()?).map_err(CaptureError::from)?;
+    let payload = Payload::parse(&read_stdin(app)?).map_err(CaptureError::from)?;
     let history = app.history()?;
     let capture = app.capture(&history)?;
     if args.approved
@@ -76,29 +76,16 @@ pub(super) fn submit(app: &App, args: &SubmitArgs) -> Result {
     Ok(())
 }
 
-fn read_stdin() -> Result<String> {
+fn read_stdin(app: &App) -> Result<String> {
     if io::stdin().is_terminal() {
         return Err(
             CliError::usage("the payload is read from stdin").hint("terret capture submit < payload.json")
         );
     }
     // One byte over the limit is enough for the parser to refuse it.
-    let mut bytes = Vec::new();
-    io::stdin().take(PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let bytes = crate::input::read(&app.host, "-".as_ref(), PAYLOAD_BYTES)?;
     if bytes.len() > PAYLOAD_BYTES {
         return Ok(String::from_utf8_lossy(&bytes).into_owned());
     }
-    decode(&bytes).ok_or_else(|| CliError::new("the payload is not UTF-8").hint("save it as UTF-8"))
-}
-
-/// UTF-8, or the UTF-16 that Windows PowerShell writes, without its byte order mark.
-pub(super) fn decode(bytes: &[u8]) -> Option<String> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    }
+    String::from_utf8(bytes).map_err(|_| CliError::new("the payload is not UTF-8").hint("save it as UTF-8"))
 }

@@ -15,9 +15,6 @@ use crate::error::{CliError, Result};
 use crate::output::{BOLD, Line};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example: terret capture files grant --project . --prepare-with codex --approval manual"
-)]
 pub(crate) struct GrantArgs {
     /// The project that the records belong to, and in which agents recall them [default: the folder's own]
     #[arg(long, value_name = "DIR")]

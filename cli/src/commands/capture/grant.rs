@@ -15,9 +15,6 @@ use crate::prompt::Prompter;
 use crate::timer;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example: terret capture grant --harness codex --days 15 --project . --approval automatic"
-)]
 #[command(group = clap::ArgGroup::new("scope").required(true))]
 pub(crate) struct Args {
     /// Whose sessions; unless you choose another, each one's own CLI prepares them

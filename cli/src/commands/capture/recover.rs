@@ -1,6 +1,5 @@
 //! `capture recover`
 
-use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -12,7 +11,7 @@ use crate::app::{App, exclusive};
 use crate::commands::sync;
 use crate::error::{CliError, Result};
 
-const FILE_BYTES: u64 = 1 << 20;
+const FILE_BYTES: usize = 1 << 20;
 const SHAPE: &str = r#"it looks like {"sessions":[{"sessionRef":"3f9a","fromTurn":1,"throughTurn":12}]}"#;
 
 #[derive(clap::Args)]
@@ -33,7 +32,7 @@ struct File {
 }
 
 pub(super) fn run(app: &App, args: &Args) -> Result {
-    let spans = args.selection.as_deref().map(read).transpose()?;
+    let spans = args.selection.as_deref().map(|path| read(app, path)).transpose()?;
     let (history, _) = app.refreshed_history(Patience::Unlimited)?;
     let capture = app.capture(&history)?;
     let exclusive = exclusive(&capture)?;
@@ -56,19 +55,15 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     sync::report(app, &capture, &sync::carry_out(&capture, &exclusive, &order)?)
 }
 
-fn read(path: &Path) -> Result<Vec<Span>> {
-    let mut bytes = Vec::new();
-    match path.to_str() {
-        Some("-") => std::io::stdin().take(FILE_BYTES + 1).read_to_end(&mut bytes)?,
-        _ => fs_err::File::open(path)?.take(FILE_BYTES + 1).read_to_end(&mut bytes)?,
-    };
+fn read(app: &App, path: &Path) -> Result<Vec<Span>> {
+    let bytes = crate::input::read(&app.host, path, FILE_BYTES)?;
     let unusable = |why: &dyn std::fmt::Display| {
         CliError::new(format!("cannot use the selection `{}`: {why}", path.display())).hint(SHAPE)
     };
-    if bytes.len() as u64 > FILE_BYTES {
+    if bytes.len() > FILE_BYTES {
         return Err(unusable(&"it is larger than 1 MiB"));
     }
-    let text = super::by_hand::decode(&bytes).ok_or_else(|| unusable(&"it is neither UTF-8 nor UTF-16"))?;
+    let text = String::from_utf8(bytes).map_err(|_| unusable(&"it is neither UTF-8 nor UTF-16"))?;
     let File { sessions } = serde_json::from_str(&text).map_err(|error| unusable(&error))?;
     if sessions.is_empty() { Err(unusable(&"it names no session")) } else { Ok(sessions) }
 }

@@ -3,6 +3,7 @@
 mod handshake;
 mod hooks;
 mod leftovers;
+mod repair;
 mod store;
 mod wiring;
 
@@ -18,6 +19,8 @@ use crate::app::App;
 use crate::error::{CliError, Result};
 use crate::output::{ADDED, BOLD, DIM, Line, MATCH, REMOVED, count};
 
+type Check = fn(&App, &mut Examination) -> Result;
+
 #[derive(Default, Serialize)]
 #[serde(transparent)]
 pub(super) struct Examination(Vec<Item>);
@@ -30,8 +33,13 @@ struct Item {
     finding: Finding,
 }
 
-pub(super) fn run(app: &App) -> Result {
-    let examination = examine(app);
+pub(super) fn run(app: &App, repairs: bool) -> Result {
+    let mut examination = Examination::default();
+    if repairs {
+        app.require_user("repair a base")?;
+        examination.try_to("repair", repair::run, app);
+    }
+    examination.0.extend(examine(app).0);
     let is_sound = examination.count(Level::Failure) == 0;
     let report = json!({ "base": app.base.name(), "ok": is_sound, "findings": examination });
     app.out.report(&report, || examination.print(app))?;
@@ -40,8 +48,6 @@ pub(super) fn run(app: &App) -> Result {
 
 pub(super) fn examine(app: &App) -> Examination {
     let mut found = Examination::default();
-    // A check that cannot be made is a finding, and the others go on.
-    type Check = fn(&App, &mut Examination) -> Result;
     let checks: &[(&str, Check)] = &[
         ("wiring", leftovers::check),
         ("wiring", wiring::check),
@@ -51,9 +57,7 @@ pub(super) fn examine(app: &App) -> Examination {
         ("adapter", adapters),
     ];
     for (topic, check) in checks {
-        if let Err((cause, hint)) = check(app, &mut found).map_err(CliError::into_parts) {
-            found.add(None, Finding::failure(topic, cause, hint.unwrap_or("run the command again".into())));
-        }
+        found.try_to(topic, *check, app);
     }
     let position =
         |id: &String| app.registry.iter().position(|harness| harness.id() == id).unwrap_or(usize::MAX);
@@ -104,6 +108,13 @@ fn adapters(app: &App, found: &mut Examination) -> Result {
 }
 
 impl Examination {
+    /// A check that cannot be made is a finding, and the others go on.
+    fn try_to(&mut self, topic: &'static str, check: Check, app: &App) {
+        if let Err((cause, hint)) = check(app, self).map_err(CliError::into_parts) {
+            self.add(None, Finding::failure(topic, cause, hint.unwrap_or("run the command again".into())));
+        }
+    }
+
     fn add(&mut self, harness: Option<&str>, finding: Finding) {
         if !self.0.iter().any(|item| item.harness.as_deref() == harness && item.finding == finding) {
             self.0.push(Item { harness: harness.map(Into::into), finding });

@@ -28,15 +28,17 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
         );
         return Ok(());
     }
-    let damaged = app.base.damaged_databases();
-    for (path, why) in &damaged {
-        let remedy = "restore it from a backup, or move it aside; history is then read anew from the sessions that your agents still have";
+    let mut is_damaged = false;
+    for path in super::repair::databases(app) {
+        let Some(why) = terret_base::database::damage(&path)? else { continue };
+        let remedy = format!("run `terret doctor --repair{}`, which deletes nothing", app.base_flag());
         found.add(
             None,
-            Finding::failure("store", format!("{} is damaged: {why}", app.out.path(path)), remedy),
+            Finding::failure("store", format!("{} is damaged: {why}", app.out.path(&path)), remedy),
         );
+        is_damaged = true;
     }
-    if !damaged.is_empty() {
+    if is_damaged {
         return Ok(());
     }
     let (history, mut refreshed) = app.refreshed_history(Patience::Unlimited)?;

@@ -46,6 +46,7 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     let is_generic = args.harness.eq_ignore_ascii_case(GENERIC);
     let generic = terret_manifest::generic(GENERIC, "mcp.json".as_ref(), false).map_err(CliError::new)?;
     let harness = if is_generic { &generic } else { app.harness(&args.harness)? };
+    crate::program::keep_first_copy(&app.host)?;
     let program = sites::program(app, args.executable.as_deref())?;
     let mut site = Site::new(&app.base, &Home::locate(harness, &app.host), Scope::User, &program);
     (site.read_only, site.hooks) = (args.read_only, Some(Reach::Everywhere));

@@ -13,7 +13,6 @@ const JSON_CHARACTERS: usize = 2_000;
 const SHOWN_CHARACTERS: usize = 200;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example: terret history blame src/db.rs")]
 pub(crate) struct Args {
     /// The file. If none here was changed, any whose path ends so
     path: PathBuf,

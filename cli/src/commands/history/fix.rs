@@ -1,4 +1,4 @@
-use std::io::{self, Read as _};
+use std::io;
 
 use serde_json::{Value, json};
 use terret_core::Command;
@@ -17,12 +17,9 @@ const STEPS: usize = 12;
 const SHOWN_CHARACTERS: usize = 200;
 
 /// Of a log on stdin, this much is read.
-const LOG_BYTES: u64 = 16 << 20;
+const LOG_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  terret history fix 'connection refused'\n  cargo test 2>&1 | terret history fix -"
-)]
 pub(crate) struct Args {
     #[command(flatten)]
     error: Words,
@@ -38,8 +35,7 @@ pub(crate) struct Args {
 pub(super) fn run(app: &App, args: &Args) -> Result {
     let mut error = args.error.joined();
     if error == "-" {
-        let mut log = Vec::new();
-        io::stdin().take(LOG_BYTES).read_to_end(&mut log)?;
+        let log = crate::input::read(&app.host, "-".as_ref(), LOG_BYTES)?;
         error =
             Command::new("", Some(1)).with_output(&String::from_utf8_lossy(&log)).error.unwrap_or_default();
     }

@@ -27,11 +27,7 @@ pub(super) fn export(app: &App, filters: &Filters) -> Result {
 }
 
 pub(super) fn import(app: &App, file: &Path) -> Result {
-    let export: Box<dyn std::io::Read> = if file == "-" {
-        Box::new(std::io::stdin().lock())
-    } else {
-        Box::new(fs_err::File::open(app.host.absolute(file))?)
-    };
+    let export = crate::input::open(&app.host, file)?;
     let (imported, out) = (History::open(&app.base, &app.host)?.import(export)?, &app.out);
     for skipped in imported.skipped.iter().take(WARNINGS) {
         notice("warning", &format!("{}, line {}: {}", file.display(), skipped.line, skipped.reason));

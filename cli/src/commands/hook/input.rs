@@ -12,10 +12,10 @@ pub(super) fn read() -> Option<Value> {
     let (mut stdin, mut bytes) = (std::io::stdin().lock(), Vec::new());
     while bytes.len() <= SIZE_LIMIT {
         let more = stdin.fill_buf().ok().filter(|more| !more.is_empty())?;
-        let length = more.len();
+        let (length, may_be_whole) = (more.len(), more.trim_ascii_end().ends_with(b"}"));
         bytes.extend_from_slice(more);
         stdin.consume(length);
-        if bytes.trim_ascii_end().ends_with(b"}") {
+        if may_be_whole {
             match serde_json::from_str(repaired(&bytes).trim_start_matches('\u{feff}')) {
                 Err(cause) if serde_json::Error::is_eof(&cause) => {}
                 parsed => return parsed.ok(),

@@ -24,8 +24,7 @@ const ANY_FILE: &str = "`terret install --target NAME=FILE` wires any `mcpServer
 
 #[derive(clap::Args)]
 #[command(
-    mut_group("hook_flags", |group| group.conflicts_with_all(["project", "targets"])),
-    after_help = "Examples:\n  terret install --all --dry-run\n  terret install --all --workspace ~/src\n  terret install --target quill=~/.quill/mcp.json"
+    mut_group("hook_flags", |group| group.conflicts_with_all(["project", "targets"]))
 )]
 pub(crate) struct InstallArgs {
     #[command(flatten)]
@@ -270,6 +269,7 @@ pub(super) fn wire(
     // A refusal must leave nothing behind, and a base that cannot be used must not be wired.
     checked_plan(app, order)?;
     app.base.register(&app.host)?;
+    crate::program::keep_copy(&app.host)?;
     let plan = order.apply(&app.host)?;
     app.base.remember_homes(&app.host, homes)?;
     tell(&plan)?;

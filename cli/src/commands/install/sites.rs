@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use terret_base::Home;
-use terret_base::files::physical;
 use terret_core::edit::Change;
 use terret_core::{Edit, Harness, Launcher};
 use terret_history::Place;
@@ -61,14 +60,7 @@ pub(crate) fn program(app: &App, executable: Option<&Path>) -> Result<String> {
             app.host.find_program(&name.to_string_lossy()).unwrap_or_else(|| app.host.absolute(name))
         }
         Some(path) => app.host.absolute(path),
-        None => {
-            // A package manager's link on PATH survives an upgrade; the file behind it may not.
-            let own = std::env::current_exe()?;
-            app.host
-                .find_program("terret")
-                .filter(|on_path| physical(on_path) == physical(&own))
-                .unwrap_or(own)
-        }
+        None => crate::program::lasting_path(&app.host)?,
     };
     Ok(program.to_str().ok_or_else(|| terret_base::Error::NotUnicode(program.clone()))?.to_owned())
 }

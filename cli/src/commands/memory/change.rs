@@ -11,9 +11,6 @@ use crate::error::{CliError, Result};
 use crate::output::{BOLD, Line, count, notice};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example: terret memory add 'Money is stored in cents' --kind convention --source src/money.rs"
-)]
 pub(crate) struct AddArgs {
     /// One statement that stands on its own, of up to 1,000 characters
     #[arg(allow_hyphen_values = true)]

@@ -1,7 +1,6 @@
 //! `memory export` and `memory import`.
 
 use std::collections::{BTreeSet, HashMap};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -11,7 +10,7 @@ use super::{Desk, Scope};
 use crate::error::{CliError, Result};
 use crate::output::{count, notice};
 
-const FILE_BYTES: u64 = 512 << 20;
+const FILE_BYTES: usize = 512 << 20;
 const WARNINGS: usize = 20;
 
 #[derive(clap::Args)]
@@ -47,9 +46,8 @@ impl Desk<'_> {
         let bytes = self.read(&args.file)?;
         let here = args.here.then(|| self.own_project()).transpose()?.map(|project| project.reference);
         let (mut lines, mut records, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         for (number, line) in (1_usize..)
-            .zip(text.split(|byte| *byte == b'\n'))
+            .zip(bytes.split(|byte| *byte == b'\n'))
             .filter(|(_, line)| !line.trim_ascii().is_empty())
         {
             // The parser's own message would quote the line.
@@ -145,12 +143,8 @@ impl Desk<'_> {
     }
 
     fn read(&self, file: &Path) -> Result<Vec<u8>> {
-        let input: Box<dyn Read> = match file == "-" {
-            true => Box::new(std::io::stdin().lock()),
-            false => Box::new(fs_err::File::open(self.app.host.absolute(file))?),
-        };
-        let mut bytes = Vec::new();
-        if input.take(FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > FILE_BYTES {
+        let bytes = crate::input::read(&self.app.host, file, FILE_BYTES)?;
+        if bytes.len() > FILE_BYTES {
             let error = CliError::new(format!("the export is larger than {} MiB", FILE_BYTES >> 20));
             return Err(error.hint("split it between two lines, and import each part"));
         }

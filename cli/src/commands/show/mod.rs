@@ -10,7 +10,6 @@ use crate::error::{CliError, Result};
 use crate::output::{BOLD, DIM, Line, NAME, Out};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example: terret show 3f9a --turn 7")]
 pub(crate) struct Args {
     /// Its reference or native id, or the start of either
     session: String,

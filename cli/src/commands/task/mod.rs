@@ -29,7 +29,6 @@ enum Command {
         all: bool,
     },
     /// Add an item as your own word, or make an agent's candidates your own
-    #[command(after_help = "Example: terret task protect 'Never change the billing tables'")]
     Protect {
         /// One statement, of up to 500 characters
         #[arg(required_unless_present = "items", conflicts_with = "items")]
@@ -45,7 +44,6 @@ enum Command {
         items: Vec<u32>,
     },
     /// Put your words in an item's place, retire an item, or set the agent right
-    #[command(after_help = "Example: terret task correct --item 2 'The billing tables may gain columns'")]
     Correct {
         /// What holds now
         #[arg(required_unless_present = "drop")]

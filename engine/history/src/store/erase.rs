@@ -45,6 +45,18 @@ pub(crate) fn scrub(connection: &mut Connection) -> Result<()> {
 }
 
 impl History {
+    /// The hashes by which forgotten sessions and their turns are kept out.
+    pub fn forgotten(&self) -> Result<Vec<String>> {
+        self.connection.all("SELECT name FROM forgotten", [], |row| row.get(0))
+    }
+
+    /// Adds to them. It erases nothing.
+    pub fn keep_out<'a>(&mut self, names: impl IntoIterator<Item = &'a String>) -> Result<()> {
+        let transaction = self.connection.transaction()?;
+        names.into_iter().try_for_each(|name| remember(&transaction, name))?;
+        Ok(transaction.commit()?)
+    }
+
     /// Erases a session, and keeps it out from now on, with whatever it goes on to say. Its forks keep
     /// their own turns.
     pub fn forget(&mut self, session: &Session) -> Result<()> {
