@@ -49,7 +49,7 @@ fn fetch(program: &LiveProgram, folder: &Path) -> Result<()> {
 }
 
 /// This machine, as npm's packages name it.
-fn platform() -> String {
+pub(crate) fn platform() -> String {
     use std::env::consts::{ARCH, OS};
     format!("{}-{}", OS.replace("macos", "darwin"), ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"))
 }

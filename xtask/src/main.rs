@@ -6,8 +6,12 @@
 )]
 
 mod bench;
+mod dist;
+mod fuzz;
+mod installs;
 mod live;
 mod new_adapter;
+mod promises;
 mod release_check;
 
 use std::path::{Path, PathBuf};
@@ -39,8 +43,20 @@ enum Chore {
     },
     /// Write the parts of the docs that are generated
     Docs,
-    /// Run what is too slow for every change: install a release build, and run the main job with it
-    ReleaseCheck,
+    /// Make the archives, the npm package and their checksums under target/dist (needs npm)
+    Dist(dist::Options),
+    /// Fuzz the parsers and editors (needs cargo-fuzz and a nightly toolchain)
+    Fuzz(fuzz::Options),
+    /// Write this version's base under cli/tests/frozen, which every later version must open
+    Freeze,
+    /// Check that the public crates keep their interface (needs cargo-semver-checks)
+    Semver {
+        /// The git revision to compare with [default: the one that last froze a base]
+        #[arg(long, value_name = "REVISION")]
+        baseline: Option<String>,
+    },
+    /// Run what is too slow for every change: install a release build in each way, and run the main job with it
+    ReleaseCheck(release_check::Options),
 }
 
 fn main() -> Result<()> {
@@ -51,10 +67,18 @@ fn main() -> Result<()> {
         Chore::NewAdapter { name, dir } => new_adapter::run(&name, dir.as_deref()),
         Chore::Docs => run_to_end(
             cargo()
-                .args(["test", "--workspace", "--test", "it", "support_table"])
+                .args(["test", "--workspace", "--test", "it", "--", "support_table", "reference::"])
                 .env("TERRET_WRITE_DOCS", "1"),
         ),
-        Chore::ReleaseCheck => release_check::run(),
+        Chore::Dist(options) => dist::run(&options).map(drop),
+        Chore::Fuzz(options) => fuzz::run(&options),
+        Chore::Freeze => run_to_end(
+            cargo()
+                .args(["test", "--workspace", "--test", "it", "frozen::this_version"])
+                .env("TERRET_FREEZE", "1"),
+        ),
+        Chore::Semver { baseline } => promises::semver(baseline.as_deref()),
+        Chore::ReleaseCheck(options) => release_check::run(&options),
     }
 }
 

@@ -4,24 +4,79 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use clap::ValueEnum as _;
 use terret_fixtures::TestHome;
 
-use crate::{cargo, live, run_to_end, workspace};
+use crate::installs::Installer;
+use crate::{cargo, live, promises, run_to_end, workspace};
 
-pub(crate) fn run() -> Result<()> {
-    let root = tempfile::tempdir()?;
-    let mut install = cargo();
-    install.args(["install", "--locked", "--path", "cli", "--root"]).arg(root.path());
-    run_to_end(install.arg("--target-dir").arg(workspace().join("target")))?;
-    let terret = root.path().join("bin").join("terret");
-    live::run(None, Some(&terret))?;
-    cut_samples_at_every_byte(&terret)?;
-    // Only the test build can stop terret between its steps.
-    let slow_tests = ["test", "--locked", "--workspace", "--test", "it", "--", "--ignored"];
-    run_to_end(cargo().args(slow_tests).env("TERRET_LIVE_MODEL", sentence_model()?))?;
-    run_to_end(
-        cargo().args(["doc", "--locked", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-D warnings"),
-    )
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Only these steps [default: all, in this order]
+    #[arg(value_enum)]
+    steps: Vec<Step>,
+    /// Build without optimisation, to try the steps themselves
+    #[arg(long)]
+    debug: bool,
+    /// Use this program in the steps after `git` and `crates` [default: the one that `git` installs]
+    #[arg(long, value_name = "FILE")]
+    program: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Step {
+    /// Licences, duplicates and sources of the dependencies (needs cargo-deny)
+    Deny,
+    /// `cargo install --git`, of what is committed
+    Git,
+    /// An install from what `cargo package` makes
+    Crates,
+    /// The archive, and `npx terret`
+    Dist,
+    /// The tests with the real harnesses
+    Live,
+    /// Every sample, cut at every byte
+    Samples,
+    /// The tests that are otherwise ignored
+    Slow,
+    /// The crates' documentation
+    Rustdoc,
+    /// The public crates' interface (needs cargo-semver-checks)
+    Semver,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let installer = Installer { folder: folder.path(), is_debug: options.debug };
+    let mut program = options.program.as_ref().map(fs_err::canonicalize).transpose()?;
+    let mut terret = || -> Result<PathBuf> {
+        let installed = program.take().map_or_else(|| installer.with_git(), Ok)?;
+        Ok(program.insert(installed).clone())
+    };
+    for step in if options.steps.is_empty() { Step::value_variants() } else { &options.steps } {
+        eprintln!("Step: {step:?}");
+        match step {
+            Step::Deny => promises::deny(),
+            Step::Git if options.program.is_some() => installer.with_git().map(drop),
+            Step::Git => terret().map(drop),
+            Step::Crates => installer.with_crates(),
+            Step::Dist => installer.with_release_of(&terret()?),
+            Step::Live => live::run(None, Some(&terret()?)),
+            Step::Samples => cut_samples_at_every_byte(&terret()?),
+            Step::Slow => {
+                // Only the test build can stop terret between its steps.
+                let slow_tests = ["test", "--locked", "--workspace", "--test", "it", "--", "--ignored"];
+                run_to_end(cargo().args(slow_tests).env("TERRET_LIVE_MODEL", sentence_model()?))
+            }
+            Step::Rustdoc => run_to_end(
+                cargo()
+                    .args(["doc", "--locked", "--workspace", "--no-deps"])
+                    .env("RUSTDOCFLAGS", "-D warnings"),
+            ),
+            Step::Semver => promises::semver(None),
+        }?;
+    }
+    Ok(())
 }
 
 /// Downloads the model that docs/recall.md names, as a user would.
