@@ -119,8 +119,14 @@ impl Installer<'_> {
     }
 }
 
-/// Wires, searches, captures and recalls, with a scripted agent, and checks each adapter's bundled samples.
+/// Checks each adapter's bundled samples. Then wires, searches, captures and recalls, with a scripted agent.
 fn main_job(home: &TestHome) -> Result<()> {
+    for harness in home.json(&["harness", "list"])["harnesses"].as_array().into_iter().flatten() {
+        if let Some(id) = harness["id"].as_str().filter(|_| harness["verified"] != "documented") {
+            let check = home.terret(&["harness", "check", id]).success();
+            ensure!(!check.stdout.contains("no expected.json"), "{check}");
+        }
+    }
     StandIn::install(home);
     ClaudeSession::new(home, 1, "").turn("Store orders in Postgres", "Done");
     home.json(&["install", "claude", "codex"]);
@@ -133,11 +139,5 @@ fn main_job(home: &TestHome) -> Result<()> {
         .call("get_work_context", json!({ "question": "orders in Postgres" }));
     ensure!(answer.to_string().contains("Orders are stored in Postgres"), "nothing was recalled: {answer}");
     home.json(&["uninstall", "--all"]);
-    for harness in home.json(&["harness", "list"])["harnesses"].as_array().into_iter().flatten() {
-        if let Some(id) = harness["id"].as_str().filter(|_| harness["verified"] != "documented") {
-            let check = home.terret(&["harness", "check", id]).success();
-            ensure!(!check.stdout.contains("no expected.json"), "{check}");
-        }
-    }
     Ok(())
 }
