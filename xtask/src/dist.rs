@@ -112,7 +112,7 @@ fn npm_package(programs: &[(String, PathBuf)], folder: &Path, dist: &Path) -> Re
 }
 
 fn copy_program(program: &Path, folder: &Path) -> Result<()> {
-    let copy = folder.join(program.file_name().unwrap_or_default());
+    let copy = folder.join("terret").with_extension(program.extension().unwrap_or_default());
     fs_err::create_dir_all(folder)?;
     fs_err::copy(program, &copy)?;
     // A workflow's artefacts lose their mode.

@@ -141,6 +141,23 @@ fn exports_and_handoffs_read_the_same() {
 }
 
 #[test]
+fn an_import_drops_no_session_and_no_request_in_silence() {
+    let home = home();
+    let line = |harness: &str, key: &str| {
+        json!({ "harness": harness, "nativeId": "s", "turns": [{ key: "Hi" }] }).to_string()
+    };
+    let import = |text: String| home.terret_with_input(&["history", "import", "-"], text);
+    for between in ["", "\r"] {
+        import([line("codex", "user"), line("pi", "user")].join(between))
+            .fails(1, "give each a line of its own");
+    }
+    import(line("codex", "User")).fails(1, "`user` is not as");
+    assert!(export(&home).is_empty());
+    import(line("Claude_Code", "user")).success();
+    assert_eq!(export(&home)[0]["harness"], "claude-code");
+}
+
+#[test]
 fn a_day_is_the_same_in_any_spelling_and_a_doubtful_one_is_refused() {
     let home = home();
     let session = |day: &str| {

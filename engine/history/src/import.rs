@@ -43,7 +43,7 @@ struct TurnLine {
     key: Option<String>,
     at: Option<Timestamp>,
     reported_at: Option<Timestamp>,
-    user: String,
+    user: Option<String>,
     assistant: Option<String>,
     complete: Option<bool>,
     rewound: bool,
@@ -117,16 +117,18 @@ fn parse(line: &str) -> Result<SessionLine, String> {
     if line.is_empty() {
         return Err("it is longer than 256 MiB".into());
     }
-    let session: SessionLine =
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(line)).map_err(|error| {
-            let cause = error.inner().to_string();
-            match cause.split(" at line ").next().filter(|cause| cause.starts_with("missing field")) {
-                _ if !error.inner().is_data() => "it is not JSON in UTF-8, or it is cut off".to_owned(),
-                Some(missing) => missing.to_owned(),
-                None if error.path().iter().next().is_none() => "it is not a session".to_owned(),
-                None => format!("`{}` is not as `history export` writes it", error.path()),
-            }
-        })?;
+    let mut reader = serde_json::Deserializer::from_str(line);
+    let mut session: SessionLine = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let cause = error.inner().to_string();
+        match cause.split(" at line ").next().filter(|cause| cause.starts_with("missing field")) {
+            _ if !error.inner().is_data() => "it is not JSON in UTF-8, or it is cut off".to_owned(),
+            Some(missing) => missing.to_owned(),
+            None if error.path().iter().next().is_none() => "it is not a session".to_owned(),
+            None => format!("`{}` is not as `history export` writes it", error.path()),
+        }
+    })?;
+    reader.end().map_err(|_| "more follows the session; give each a line of its own")?;
+    session.harness = session.harness.trim().to_lowercase().replace('_', "-");
     let is_hash = |text: &Option<String>, length| {
         text.as_ref()
             .is_none_or(|text| text.len() == length && text.bytes().all(|byte| byte.is_ascii_hexdigit()))
@@ -137,6 +139,7 @@ fn parse(line: &str) -> Result<SessionLine, String> {
         ("cwd", session.cwd.as_ref().is_some_and(|cwd| cwd.len() > NAME_BYTES)),
         ("parentRef", !is_hash(&session.parent_ref, 16)),
         ("originHash", !is_hash(&session.origin_hash, 32)),
+        ("user", session.turns.iter().any(|turn| turn.user.is_none())),
         ("turn", session.turns.iter().any(|turn| turn.turn > Some(NUMBER_LIMIT))),
         (
             "key",
@@ -178,7 +181,7 @@ fn store(
     }
     let masked = |(position, given): (u32, TurnLine)| {
         let number = given.turn.unwrap_or(position);
-        let mut turn = Turn::new(format!("{} {number}", info.native_id), given.user);
+        let mut turn = Turn::new(format!("{} {number}", info.native_id), given.user.unwrap_or_default());
         turn.assistant = given.assistant.unwrap_or_default();
         turn.complete = given.complete.unwrap_or(!turn.assistant.is_empty());
         (turn.at, turn.reported_at, turn.model, turn.branch) =
