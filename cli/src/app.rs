@@ -156,25 +156,30 @@ pub(crate) fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
 /// The handlers stay for good, so no prompt may follow: it could not be interrupted.
 pub(crate) fn block_on_until_signal<T>(work: impl Future<Output = T>) -> Result<T> {
     block_on(async {
+        let stop = stop_signal()?;
         tokio::select! {
             biased;
-            Ok(()) = stop_signal() => Err(CliError::interrupted()),
+            () = stop => Err(CliError::interrupted()),
             result = work => Ok(result),
         }
     })?
 }
 
+/// Ends at the first signal to stop that comes after this call.
 #[cfg(unix)]
-async fn stop_signal() -> std::io::Result<()> {
+pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    tokio::select! {
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-    }
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
 }
 
-#[cfg(not(unix))]
-async fn stop_signal() -> std::io::Result<()> {
-    tokio::signal::ctrl_c().await
+#[cfg(windows)]
+pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

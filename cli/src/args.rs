@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    base, capture, config, context, handoff, harness, history, hook, install, memory, onboard, project,
+    base, capture, config, context, handoff, harness, history, hook, hub, install, memory, onboard, project,
     search, show, task,
 };
 
@@ -80,6 +80,9 @@ pub(crate) enum Command {
     Graph(crate::commands::graph::Command),
     /// See how you work with agents
     Profile(crate::commands::profile::Args),
+    /// Share one memory between machines and a team, or run a hub
+    #[command(subcommand)]
+    Hub(hub::Command),
     /// Create, list, rename, remove, back up and restore memories
     #[command(subcommand)]
     Base(base::Command),

@@ -110,6 +110,7 @@ impl From<terret_base::Error> for CliError {
             Error::StillRead => Self::new(error).hint("end the other terret, and run the command again or `terret history index`"),
             Error::Newer { .. } => Self::new(error).hint("nothing was changed; update terret"),
             Error::Settings { .. } => Self::new(error).hint("mend that line, and run the command again"),
+            Error::HubDatabase(_) => Self::new(error).hint("check that PostgreSQL runs, and the address, user and password"),
             Error::NotUnicode(_) => Self::new(error).hint("use a path that is"),
             _ if error.is_damage() => Self::new(error).hint(REPAIR),
             _ => Self::new(error)
@@ -221,9 +222,12 @@ impl From<HubError> for CliError {
     fn from(error: HubError) -> Self {
         match error {
             HubError::Store(error) => error.into(),
-            HubError::NoReply => {
-                Self::new(error).hint("the payload stays in the outbox, and `terret sync` sends it again")
+            HubError::Away(_) => {
+                Self::new(error).hint("nothing is lost; `terret doctor` tries the connection")
             }
+            HubError::Changing => Self::new(error)
+                .hint("finish it with `terret hub connect URL`, or run `terret hub disconnect`"),
+            HubError::Refused(ref refusal) if refusal.code == "address" => Self::usage(error),
             HubError::NotRecalled(_) => {
                 Self::new(error).hint("nothing was changed; `terret memory approve` takes a record in")
             }

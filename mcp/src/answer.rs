@@ -5,15 +5,14 @@ use std::time::{Duration, Instant};
 
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde::Serialize;
-use terret_context::{Asker, Budget, Recall};
+use terret_context::{Asker, Recall};
 use terret_history::{History, LONG_RUN_BYTES, Patience};
 
 use crate::Server;
-use crate::reading::References;
 use crate::tools::Call;
 
 /// Why a call has no answer, in words for the model.
-pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
+pub type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// An agent waits no longer for the index. A longer refresh goes on behind the answer.
 const INDEX_PATIENCE: Duration = Duration::from_secs(3);
@@ -28,6 +27,7 @@ impl Server {
         folder: &Path,
         meta: &JsonObject,
     ) -> Result<CallToolResult, Failure> {
+        (self.on_call)();
         let mut asker = Asker::identify(&self.registry, &self.host, meta);
         asker.is_index_behind = !self.refresh()?;
         let history = History::open(&self.base, &self.host)?;
@@ -40,9 +40,7 @@ impl Server {
                 let _ = recall.note_given(&context);
                 result(&context)
             }
-            Call::Inspect(References { references, budget }) => {
-                result(&recall()?.inspect(references, budget.map_or(Ok(Budget::INSPECTION), Budget::new)?)?)
-            }
+            Call::Inspect(references) => result(&references.inspect(&recall()?)?),
             Call::Update(update) => result(&self.update_memory(update, folder, meta)?),
             Call::Correct(correction) => result(&self.correct_claim(correction, &history, folder)?),
             Call::Graph(question) => result(&self.ask_graph(question, &history, folder)?),
@@ -74,7 +72,23 @@ impl Server {
     }
 }
 
-fn result(answer: &(impl Display + Serialize)) -> CallToolResult {
+/// The model can read a tool's error and mend its call; a protocol error is for the client.
+pub(crate) fn failed(message: impl Into<String>) -> CallToolResult {
+    CallToolResult::error(vec![ContentBlock::text(message.into())])
+}
+
+/// Works out an answer off the protocol's thread.
+pub(crate) async fn blocking(
+    work: impl FnOnce() -> Result<CallToolResult, Failure> + Send + 'static,
+) -> CallToolResult {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(Ok(result)) => result,
+        Ok(Err(error)) => failed(format!("terret cannot answer: {error}")),
+        Err(_) => failed("terret cannot answer: it met an internal error"),
+    }
+}
+
+pub(crate) fn result(answer: &(impl Display + Serialize)) -> CallToolResult {
     let mut result = CallToolResult::success(vec![ContentBlock::text(answer.to_string())]);
     result.structured_content = Some(serde_json::json!(answer));
     result

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use rmcp::model::Tool;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use terret_context::REFERENCE_LIMIT;
+use terret_context::{Budget, ContextError, Inspection, REFERENCE_LIMIT, Recall};
 use terret_model::{Area, Kind, Origin, Status};
 
 use crate::tools::read_only;
@@ -15,8 +15,14 @@ pub(crate) const INSPECT_CONTEXT_EVIDENCE: &str = "inspect_context_evidence";
 
 #[derive(Deserialize)]
 pub(crate) struct References {
-    pub(crate) references: Vec<String>,
-    pub(crate) budget: Option<usize>,
+    references: Vec<String>,
+    budget: Option<usize>,
+}
+
+impl References {
+    pub(crate) fn inspect(&self, recall: &Recall) -> Result<Inspection, ContextError> {
+        recall.inspect(&self.references, self.budget.map_or(Ok(Budget::INSPECTION), Budget::new)?)
+    }
 }
 
 pub(crate) fn get_work_context() -> Tool {

@@ -18,9 +18,13 @@ pub(crate) fn list(server: &Server) -> Vec<Tool> {
     if server.base.settings().is_ok_and(|settings| settings.serves_graph_tools()) {
         tools.extend(graph::tools());
     }
+    without_writers(tools, server.is_read_only)
+}
+
+pub(crate) fn without_writers(mut tools: Vec<Tool>, is_read_only: bool) -> Vec<Tool> {
     let only_reads =
         |tool: &Tool| tool.annotations.as_ref().is_some_and(|own| own.read_only_hint == Some(true));
-    tools.retain(|tool| !server.is_read_only || only_reads(tool));
+    tools.retain(|tool| !is_read_only || only_reads(tool));
     tools
 }
 
@@ -49,9 +53,9 @@ impl Call {
     pub(crate) fn parse(
         name: &str,
         mut arguments: JsonObject,
-        server: &Server,
+        offered: &[Tool],
     ) -> Option<Result<Self, String>> {
-        if list(server).iter().all(|tool| tool.name != name) {
+        if offered.iter().all(|tool| tool.name != name) {
             return None;
         }
         // Some models fill in every field. An empty question is an error of its own.

@@ -35,6 +35,9 @@ pub(super) fn back_up(app: &App, folder: &Path) -> Result {
     }
     app.refreshed_history(Patience::Unlimited)?;
     let backup = keeper(app).back_up(&app.base.hold_still(say_waiting)?, &app.host.absolute(folder))?;
+    if app.base.path().join(terret_server::SQLITE_FILE).exists() {
+        notice("note", "the hub that this base serves is not in it; back up served.db with `sqlite3`");
+    }
     let report = json!({ "path": backup.folder(), "madeAt": backup.made_at(), "bytes": backup.bytes() });
     app.out.report(&report, || {
         app.out.line(format!(

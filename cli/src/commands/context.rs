@@ -93,6 +93,7 @@ pub(crate) fn run(app: &App, args: Args) -> Result {
     if args.last {
         return last(app, &history);
     }
+    super::history::refresh_if_behind(&app.base, &app.host);
     let question = Question {
         question: request.first.into_iter().chain(request.rest).collect::<Vec<_>>().join(" "),
         query: request.query,

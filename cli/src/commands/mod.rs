@@ -12,6 +12,7 @@ pub(crate) mod handoff;
 pub(crate) mod harness;
 pub(crate) mod history;
 pub(crate) mod hook;
+pub(crate) mod hub;
 pub(crate) mod install;
 mod launch;
 pub(crate) mod memory;
@@ -78,6 +79,7 @@ pub(crate) fn dispatch(app: &App, command: Command) -> Result {
         Command::Project(command) => project::run(app, &command),
         Command::Capture(command) => capture::run(app, &command),
         Command::Memory(command) => memory::run(app, &command),
+        Command::Hub(command) => hub::run(app, &command),
         Command::Graph(command) => graph::run(app, &command),
         Command::Config(command) => config::run(app, &command),
         Command::Completions(args) => completions::run(app, &args),
@@ -86,11 +88,13 @@ pub(crate) fn dispatch(app: &App, command: Command) -> Result {
         Command::Handoff(args) => handoff::run(app, &args),
         Command::Mcp { read_only } => {
             history::start_refresh(app);
+            let (base, host) = (app.base.clone(), app.host.clone());
             Ok(block_on(terret_mcp::serve_stdio(
                 app.base.clone(),
                 app.host.clone(),
                 app.registry.clone(),
                 read_only,
+                move || history::refresh_if_behind(&base, &host),
             ))??)
         }
     }

@@ -69,6 +69,9 @@ fn lookup(app: &App, history: &History, name: &str) -> Result<Option<Project>> {
     };
     let listed = if is_path(name) { Vec::new() } else { history.projects()? };
     let mut named: Vec<Project> = listed.into_iter().map(|listed| listed.project).filter(is_named).collect();
+    if named.is_empty() && !is_path(name) {
+        named.extend(history.projects_elsewhere()?.into_iter().filter(is_named));
+    }
     if named.len() > 1 {
         let folders: Vec<String> = named.iter().map(|project| app.out.path(&project.folder)).collect();
         return Err(CliError::usage(format!("`{name}` could be any of {}", folders.join(", ")))
@@ -88,17 +91,32 @@ pub(super) fn find(app: &App, history: &History, name: &str) -> Result<Project> 
     })
 }
 
+/// The same, but a folder that has had no session becomes a project.
+pub(super) fn find_or_make(app: &App, history: &mut History, name: &str) -> Result<Project> {
+    let folder = app.host.absolute(name);
+    match lookup(app, history, name)? {
+        None if folder.is_dir() && !history.excludes(&folder)? => {
+            Ok(history.ensure_project(&Place::of(&folder, &app.host))?)
+        }
+        _ => find(app, history, name),
+    }
+}
+
 fn list(app: &App) -> Result {
     let (history, out, settings) = (app.history()?, &app.out, app.base.settings()?);
     let (projects, current) =
         (history.projects()?, history.find_project(&Place::of(app.host.cwd(), &app.host))?);
+    let elsewhere =
+        Vec::from_iter(history.projects_elsewhere()?.into_iter().map(|project| project.reference));
+    let on_the_hub =
+        Vec::from_iter(elsewhere.iter().map(|project| json!({ "id": project.id, "label": project.label })));
     let item = |ListedProject { project, folders, sessions, harnesses, last_at, .. }: &ListedProject| {
         json!({
             "id": project.reference.id, "label": project.reference.label, "folder": project.folder, "folders": folders,
             "sessions": sessions, "harnesses": harnesses, "lastAt": last_at, "current": Some(project) == current.as_ref(),
         })
     };
-    out.report(&json!({ "projects": projects.iter().map(item).collect::<Vec<_>>(), "excluded": settings.excluded_folders() }), || {
+    out.report(&json!({ "projects": projects.iter().map(item).collect::<Vec<_>>(), "elsewhere": on_the_hub, "excluded": settings.excluded_folders() }), || {
         for ListedProject { project, folders, sessions, harnesses, last_at, .. } in &projects {
             let line = Line::from(if Some(project) == current.as_ref() { "* " } else { "  " }).styled(NAME, &project.reference.id[..8]);
             let facts = format!("  {}  {}  {}", count(*sessions, "session"), harnesses.join(", "), last_at.map(|at| out.time(Some(at))).unwrap_or_default());
@@ -106,7 +124,11 @@ fn list(app: &App) -> Result {
             let others = folders.iter().filter(|folder| **folder != project.folder);
             others.take(5).try_for_each(|folder| out.line(Line::of(DIM, format!("{:12}also {}", "", out.path(folder)))))?;
         }
-        if projects.is_empty() {
+        for project in &elsewhere {
+            let line = Line::from("  ").styled(NAME, String::from_iter(project.id.chars().take(8)));
+            out.line(line.plain(format!("  {}", project.label)).styled(DIM, "  only on the hub"))?;
+        }
+        if projects.is_empty() && elsewhere.is_empty() {
             out.line("No projects yet. They come with the first session.")?;
         }
         settings.excluded_folders().iter().try_for_each(|folder| out.line(format!("  excluded  {}", out.path(folder))))
@@ -118,16 +140,7 @@ fn link(app: &App, from: &str, into: &str) -> Result {
     // It opens one project's past to the other's agents.
     app.require_user("link projects")?;
     let mut history = app.history()?;
-    let mut project = |name: &str| {
-        let folder = app.host.absolute(name);
-        match lookup(app, &history, name)? {
-            None if folder.is_dir() && !history.excludes(&folder)? => {
-                Ok(history.ensure_project(&Place::of(&folder, &app.host))?)
-            }
-            _ => find(app, &history, name),
-        }
-    };
-    let (from, into) = (project(from)?, project(into)?);
+    let (from, into) = (find_or_make(app, &mut history, from)?, find_or_make(app, &mut history, into)?);
     let (mut records, is_new) = (0, from != into);
     if is_new {
         let capture = app.capture(&history)?;
@@ -141,14 +154,14 @@ fn link(app: &App, from: &str, into: &str) -> Result {
                 ));
         }
         drop(capture);
-        records = Memory::open(&app.base)?.move_records(&from.reference.id, &into.reference)?;
+        records = Memory::open(&app.base)?.move_records(&from.reference.id, &into.reference, &app.host)?;
         history.merge_projects(&from.reference.id, &into.reference.id)?;
     }
     let out = &app.out;
     out.report(&json!({ "id": into.reference.id, "label": into.reference.label, "linked": is_new, "records": records }), || match is_new {
         true => out.line(format!(
             "{} is now part of {} ({}).",
-            out.path(&from.folder),
+            if from.folder.as_os_str().is_empty() { from.reference.label.clone() } else { out.path(&from.folder) },
             into.reference.label,
             out.path(&into.folder)
         )),

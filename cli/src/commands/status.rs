@@ -36,7 +36,7 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
         homes.map(|home| view(app, &history, &status.harnesses, home)).collect::<Result<Vec<_>>>()?;
 
     let newer = super::update::newer(app);
-    let timer = crate::timer::current(app)?;
+    let (hub, timer) = (super::hub::Standing::of(app)?, crate::timer::current(app)?);
     let examination = is_live.then(|| doctor::examine(app));
     let mut report = json!({
         "base": { "name": app.base.name(), "path": app.base.path() },
@@ -48,6 +48,7 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
         "holds": holds,
         "documents": documents,
         "recovery": status.recovery,
+        "hub": hub,
         "newerVersion": newer.as_ref().map(ToString::to_string),
         "timer": timer,
         "timerRun": status.timer_run,
@@ -63,6 +64,7 @@ pub(crate) fn run(app: &App, is_live: bool) -> Result {
             "Recall   {}",
             if across_projects { "across projects" } else { "within each project" }
         ))?;
+        hub.iter().try_for_each(|hub| hub.print(app))?;
         if let Some(version) = &newer {
             out.line(format!("Update   {}", super::update::advice(app, version)))?;
         }

@@ -17,8 +17,8 @@ pub use hide::Veil;
 
 const FILE: &str = "aliases.db";
 
-/// The hub inside the base.
-const HUB: &str = "embedded";
+/// The hub that is in use. Quarantined names have that of an earlier one.
+const HUB: &str = "";
 
 const MIGRATIONS: &[&str] = &["
     -- project is '' for sessions that have none.
@@ -96,6 +96,11 @@ impl Dictionary {
                 .run("INSERT OR IGNORE INTO uses VALUES (?, ?)", [alias, session_ref.unwrap_or_default()])?;
         }
         Ok(transaction.commit()?)
+    }
+
+    /// Sets the names aside for the hub that knows their aliases. They are still restored, and never used again.
+    pub fn quarantine(&self, hub: &str) -> Result<()> {
+        self.connection.run("UPDATE names SET hub = ? WHERE hub = ?", [hub, HUB]).map(drop)
     }
 
     /// Gives one project's names to another.

@@ -55,7 +55,10 @@ impl Keeper<'_> {
                 Source::Turn(turn) => by_id(of_session.get(&turn.session_ref)?.as_ref()?),
                 _ => None,
             });
-            cited.map(|project| memory.move_records(id, project)).transpose()?;
+            cited
+                .map(|project| memory.move_records(id, project, self.host))
+                .transpose()
+                .map_err(terret_capture::CaptureError::from)?;
         }
         Ok(())
     }

@@ -11,6 +11,11 @@ const NAME_LIMIT: usize = 40;
 pub(crate) const CONTENTS: &[&str] = &[
     "history.db",
     "hub.db",
+    "hub.key",
+    "connection.db",
+    "replica.db",
+    "served.db",
+    "hub.lock",
     "capture.db",
     "ledger.db",
     "handoffs",

@@ -12,6 +12,8 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("a database of the base failed: {0}")]
     Database(#[from] rusqlite::Error),
+    #[error("the hub's database failed: {0}")]
+    HubDatabase(String),
     #[error("a database of the base holds a value that cannot be read: {0}")]
     Stored(#[from] serde_json::Error),
     #[error("it is deleted, but another process is still reading the old pages, so they are not wiped yet")]

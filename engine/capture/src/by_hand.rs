@@ -68,7 +68,7 @@ impl Capture<'_> {
             Some(entry) => (entry.id, entry.state, entry.digest.clone()),
             None => {
                 wrapped.delivery.validate()?;
-                let in_hub = self.hub.borrow().holdings(&keys)?;
+                let in_hub = self.authority.current_holdings(&keys, self.host)?;
                 let taken = earlier.first().map(|entry| (entry.range.from_turn, entry.range.to_turn));
                 if let Some((from, to)) = taken.or(in_hub.first().map(ends)) {
                     if !force {

@@ -18,6 +18,8 @@ pub struct WorkingData {
     pub outbox: Vec<Range>,
     /// The held ranges.
     pub holds: Vec<Range>,
+    /// How many payloads were meant for an earlier hub.
+    pub quarantined: usize,
     /// How many names the dictionary has.
     pub names: usize,
 }
@@ -29,8 +31,10 @@ impl Capture<'_> {
         self.atomically(|connection| {
             let sql = "DELETE FROM ranges WHERE id IN (SELECT range FROM range_turns WHERE turn_key IN (SELECT value FROM json_each(?)))";
             connection.run(sql, [&turn_keys])?;
+            let sql = "DELETE FROM quarantined_ranges WHERE EXISTS (SELECT 1 FROM json_each(turn_keys) WHERE value IN (SELECT value FROM json_each(?)))";
+            connection.run(sql, [&turn_keys])?;
             schema::clear_fact(connection, "", ERASING)?;
-            ["ranges", "attempts", "listed_turns"].iter().try_for_each(|table| {
+            ["ranges", "quarantined_ranges", "attempts", "listed_turns"].iter().try_for_each(|table| {
                 let sql = format!("DELETE FROM {table} WHERE session_ref IN (SELECT value FROM json_each(?))");
                 connection.run(&sql, [&sessions]).map(drop)
             })
@@ -57,6 +61,7 @@ impl Capture<'_> {
         Ok(WorkingData {
             outbox: ranges_in(State::is_in_outbox),
             holds: ranges_in(|state| state == State::Held),
+            quarantined: self.connection.value("SELECT count(delivery) FROM quarantined_ranges", [])?,
             names: names.map_or(0, |names| names.iter().count()),
         })
     }
@@ -67,6 +72,7 @@ impl Capture<'_> {
         self.atomically(|connection| {
             connection.run("DELETE FROM ranges WHERE state NOT IN ('accepted', 'rejected')", [])?;
             connection.run("DELETE FROM attempts", [])?;
+            connection.run("DELETE FROM quarantined_ranges", [])?;
             List::Recovery.clear(connection, None)
         })?;
         Dictionary::existing(self.base)?.map(|dictionary| dictionary.clear()).transpose()?;

@@ -21,7 +21,7 @@ impl Capture<'_> {
     }
 
     /// At the step that `stop` counts to, says so on stderr and waits to be killed.
-    pub(crate) fn step(&self, name: &str) {
+    pub fn step(&self, name: &str) {
         if self.fault("stop").is_some_and(|stop| stop.parse() == Ok(STEPS.fetch_add(1, Ordering::Relaxed))) {
             let _ = writeln!(std::io::stderr(), "stopped {name}");
             loop {
@@ -37,13 +37,14 @@ impl Capture<'_> {
 
     /// Hands a payload to the hub.
     pub(crate) fn send(&self, delivery: &Delivery) -> Result<Receipt, HubError> {
-        let accept = || self.hub.borrow_mut().accept(delivery, self.host.now());
+        let (accept, no_reply) =
+            (|| self.authority.accept(delivery, self.host), HubError::Away("the hub did not answer".into()));
         match self.fault("hub") {
             None => accept(),
-            Some("lose-reply") => accept().and(Err(HubError::NoReply)),
+            Some("lose-reply") => accept().and(Err(no_reply)),
             Some("repeat") => accept().and_then(|_| accept()),
             Some("other-reply") => Ok(Receipt { receipt_id: "another".into(), digest: "another".into() }),
-            Some(_) => Err(HubError::NoReply),
+            Some(_) => Err(no_reply),
         }
     }
 }

@@ -74,7 +74,7 @@ impl Capture<'_> {
             )?;
         }
         let mut replacement = Replacement { receipts: Vec::new(), gone_turns: Vec::new() };
-        for holding in self.hub.borrow().holdings(&keys)? {
+        for holding in self.authority.hub().holdings(&keys)? {
             let held = holding.turns.iter().map(|turn| turn.key.clone()).collect();
             replacement.gone_turns.extend(gone_among(held, ends(&holding))?);
             replacement.receipts.push(holding.receipt_id);

@@ -21,6 +21,7 @@ mod payer;
 mod plan;
 mod preparation;
 mod prompt;
+mod quarantine;
 mod ranges;
 mod reference;
 mod restore;
@@ -32,7 +33,6 @@ mod status;
 mod subject;
 mod sync;
 
-use std::cell::RefCell;
 use std::time::Duration;
 
 use rusqlite::Connection;
@@ -40,7 +40,7 @@ use terret_base::database::{self, Durability};
 use terret_base::{Base, Error, Lock};
 use terret_core::{Host, Registry};
 use terret_history::History;
-use terret_hub::{Hub, SqliteStore};
+use terret_remote::Authority;
 
 pub use ask::Inquiry;
 pub use by_hand::Submitted;
@@ -52,6 +52,7 @@ pub use lists::{List, ListProgress, Span};
 pub use order::{Order, Pace, Selection};
 pub use outbox::Queued;
 pub use packet::{Message, Packet};
+pub use quarantine::SetAside;
 pub use restore::end_restored_grants;
 pub use review::{HarnessReview, Review};
 pub use spending::Spent;
@@ -67,7 +68,7 @@ pub struct Capture<'a> {
     registry: &'a Registry,
     history: &'a History,
     connection: Connection,
-    hub: RefCell<Hub<SqliteStore>>,
+    authority: Authority,
 }
 
 /// Shows that this process is the only one that prepares or delivers.
@@ -84,7 +85,7 @@ impl<'a> Capture<'a> {
         history: &'a History,
     ) -> Result<Self> {
         let connection = open_database(base)?;
-        Ok(Self { base, host, registry, history, connection, hub: Hub::embedded(base)?.into() })
+        Ok(Self { base, host, registry, history, connection, authority: Authority::open(base)? })
     }
 
     /// Takes the base's capture lock. If another run holds it, calls `on_wait` and waits.

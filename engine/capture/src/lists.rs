@@ -95,7 +95,7 @@ impl Capture<'_> {
             *if due.is_held() { &mut progress.held } else { &mut progress.remaining } +=
                 due.keys.iter().filter(|key| open.remove(*key)).count();
         }
-        let holdings = self.hub.borrow().holdings(&keys)?;
+        let holdings = self.authority.hub().holdings(&keys)?;
         let mut prepared: Vec<String> =
             holdings.into_iter().flat_map(|held| held.turns).map(|turn| turn.key).collect();
         for entry in

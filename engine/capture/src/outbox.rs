@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use terret_hub::HubError;
-use terret_model::Delivery;
+use terret_model::{Delivery, Receipt};
 
 use crate::ranges::{self, Entry, State};
 use crate::schema::{self, LAST_SUCCESS};
@@ -29,6 +29,8 @@ pub struct Queued {
 pub(crate) enum Delivered {
     /// With this receipt.
     Accepted(String),
+    /// The hub holds another payload for its turns, with this receipt, and that stands.
+    Adopted(String),
     /// The gate is closed, or the payload is gone.
     Withdrawn,
     /// It will be sent again.
@@ -40,7 +42,7 @@ pub(crate) enum Delivered {
 impl Delivered {
     pub(crate) fn receipt_id(self) -> Result<String> {
         match self {
-            Self::Accepted(id) => Ok(id),
+            Self::Accepted(id) | Self::Adopted(id) => Ok(id),
             Self::Withdrawn => Err(CaptureError::Paused),
             Self::Unanswered(error) => Err(error),
             Self::Refused { error, .. } => Err(error.into()),
@@ -197,10 +199,12 @@ impl Capture<'_> {
         let receipt = match sent {
             Ok(receipt) => receipt,
             Err(HubError::Store(error)) => return Err(error.into()),
-            Err(error @ HubError::NoReply) => return Ok(Delivered::Unanswered(error.into())),
+            Err(error) if error.may_pass() => return Ok(Delivered::Unanswered(error.into())),
+            Err(HubError::Conflict { earlier }) if delivery.replaces.is_none() => {
+                return self.adopt(id, earlier);
+            }
             Err(error) => {
-                // After a conflict, the next plan leaves out the turns that the hub has.
-                let is_held = delivery.replaces.is_none() && !matches!(error, HubError::Conflict { .. });
+                let is_held = delivery.replaces.is_none();
                 match is_held {
                     true => {
                         ranges::hold(&self.connection, id, &format!("the hub refused the payload: {error}"))?
@@ -217,6 +221,19 @@ impl Capture<'_> {
             schema::set_fact(connection, &delivery.payload.harness, LAST_SUCCESS, Some(self.host.now()))?;
             Ok(Delivered::Accepted(receipt.receipt_id))
         })
+    }
+
+    /// Another machine was first. If its payloads leave some of the turns out, the next plan takes just those.
+    fn adopt(&self, id: i64, earlier: Receipt) -> Result<Delivered> {
+        let keys = ranges::turn_keys(&self.connection, id)?;
+        let holdings = self.authority.hub().holdings(&keys)?;
+        let is_held =
+            |key: &String| holdings.iter().flat_map(|holding| &holding.turns).any(|turn| turn.key == *key);
+        match keys.iter().all(is_held) {
+            true => ranges::adopt(&self.connection, id, &earlier)?,
+            false => ranges::remove(&self.connection, id)?,
+        }
+        Ok(Delivered::Adopted(earlier.receipt_id))
     }
 }
 

@@ -191,7 +191,7 @@ impl Capture<'_> {
         let (order, turns) = (planner.order, self.history.turn_heads(&session)?);
         // The hub may know more than this base does, and no turn is paid for twice.
         let keys: Vec<String> = turns.iter().map(|turn| turn.key.clone()).collect();
-        let holdings = self.hub.borrow().holdings(&keys)?;
+        let holdings = self.authority.hub().holdings(&keys)?;
         let in_hub: HashSet<&str> =
             holdings.iter().flat_map(|held| &held.turns).map(|turn| turn.key.as_str()).collect();
         let is_restless = !order.pace.is_attended()

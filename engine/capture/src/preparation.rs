@@ -169,7 +169,12 @@ impl Capture<'_> {
         if grant.granted_at != payer.grant.granted_at {
             return Ok(Some(Outcome::Withdrawn));
         }
-        let receipts = self.hub.borrow().holdings(keys)?.into_iter().map(|holding| holding.receipt_id);
+        if let Some(bar) = self.authority.bar_to_payloads(subject.harness()) {
+            let remedy = "`terret hub connect` takes another key, and `terret capture revoke` ends the grant";
+            return Ok(Some(Outcome::Stalled(crate::Stall::new(crate::StallKind::Failures, bar, remedy))));
+        }
+        let receipts =
+            self.authority.current_holdings(keys, self.host)?.into_iter().map(|holding| holding.receipt_id);
         if !receipts.eq(work.due.replaces.iter().flat_map(|replaces| replaces.receipts.clone())) {
             return Ok(Some(Outcome::InHub));
         }

@@ -172,3 +172,9 @@ pub(crate) fn accept(connection: &Connection, id: i64, receipt: &Receipt) -> Res
     }
     Ok(is_own)
 }
+
+/// Moves the checkpoint on the receipt of another payload for the same turns.
+pub(crate) fn adopt(connection: &Connection, id: i64, receipt: &Receipt) -> Result<()> {
+    let sql = "UPDATE ranges SET state = 'accepted', receipt_id = ?, delivery = NULL WHERE id = ? AND state = 'sent'";
+    connection.run(sql, (&receipt.receipt_id, id)).map(drop)
+}

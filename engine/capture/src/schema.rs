@@ -38,6 +38,16 @@ pub(crate) const MIGRATIONS: &[&str] = &["
     ) STRICT, WITHOUT ROWID;
     CREATE INDEX range_turns_by_range ON range_turns (range);
 
+    -- The checkpoints and payloads that were meant for an earlier hub. Nothing sends them.
+    CREATE TABLE quarantined_ranges (
+        hub TEXT NOT NULL,
+        session_ref TEXT NOT NULL,
+        turn_keys TEXT NOT NULL,
+        state TEXT NOT NULL,
+        receipt_id TEXT,
+        delivery TEXT
+    ) STRICT;
+
     -- input hashes a packet's turns and their text.
     CREATE TABLE attempts (input TEXT PRIMARY KEY, session_ref TEXT NOT NULL, body TEXT NOT NULL) STRICT;
 

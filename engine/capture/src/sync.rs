@@ -306,6 +306,13 @@ impl Capture<'_> {
                 synced.accepted += 1;
                 return Ok(true);
             }
+            Delivered::Adopted(_) => {
+                let (from, to) = (range.from_turn, range.to_turn);
+                let remark =
+                    format!("the hub already had a payload for turns {from} to {to}, and that one stands");
+                synced.remarks.push((range.session_ref, remark));
+                return Ok(true);
+            }
             Delivered::Withdrawn => return Ok(false),
             Delivered::Unanswered(error) => (format!("{error}, so the payload stays in the outbox"), false),
             Delivered::Refused { error, is_held } => {

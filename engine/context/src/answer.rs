@@ -71,6 +71,9 @@ pub struct Coverage {
     pub reranked: bool,
     /// History was still being indexed.
     pub index_behind: bool,
+    /// How fresh the records are, if they are a copy of a served hub's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replica: Option<terret_memory::Replica>,
     /// What an empty answer means.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<&'static str>,

@@ -37,7 +37,12 @@ impl Recall<'_> {
     pub(crate) fn background(&self) -> Result<Vec<BackgroundCard>> {
         let mut cards = Vec::new();
         if let Some(project) = &self.project.id {
-            for record in self.memory.latest(project, Kind::Preference, PREFERENCES)? {
+            for record in self
+                .memory
+                .latest(project, Kind::Preference, PREFERENCES)?
+                .iter()
+                .filter(|record| record.author.is_none())
+            {
                 let card = BackgroundCard::new(
                     "preference",
                     &record.statement,
@@ -46,6 +51,7 @@ impl Recall<'_> {
                 cards.push(BackgroundCard { reference: Some(self.record_reference(&record.id)), ..card });
             }
         }
+        let Some(machine) = &self.machine else { return Ok(cards) };
         // No project has the empty id, so an unknown folder gets no other's insights.
         let project = (!self.across_projects).then(|| self.project.id.as_deref().unwrap_or_default());
         let card = |line| match line {
@@ -54,7 +60,9 @@ impl Recall<'_> {
             }
             Background::Profile(text) => BackgroundCard::new("profile", &text, "background; counted"),
         };
-        cards.extend(terret_profile::background(&self.base, self.history, project)?.into_iter().map(card));
+        cards.extend(
+            terret_profile::background(&machine.base, machine.history, project)?.into_iter().map(card),
+        );
         Ok(cards)
     }
 }

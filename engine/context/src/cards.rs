@@ -64,6 +64,11 @@ pub struct RecordCard {
     pub attribution: Attribution,
     pub confidence: Confidence,
     pub harness: Option<String>,
+    /// The teammate whose record it is. `attribution` then speaks of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    #[serde(skip)]
+    pub(crate) is_typed: bool,
     pub at: Option<Timestamp>,
     /// Its project, if that is not the one asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -164,11 +169,11 @@ fn to_the_second(time: Option<Timestamp>) -> Option<Timestamp> {
 
 impl Recall<'_> {
     pub(crate) fn record_reference(&self, id: &str) -> String {
-        self.store.sign(&format!("{RECORD_PREFIX}{id}"), REFERENCE)
+        self.signer.sign(&format!("{RECORD_PREFIX}{id}"), REFERENCE)
     }
 
     pub(crate) fn turn_reference(&self, session_ref: &str, turn: u32) -> String {
-        self.store.sign(&format!("{TURN_PREFIX}{session_ref}:{turn}"), REFERENCE)
+        self.signer.sign(&format!("{TURN_PREFIX}{session_ref}:{turn}"), REFERENCE)
     }
 
     /// A compact card.
@@ -195,7 +200,11 @@ impl Recall<'_> {
                 Source::File(file) => SourceCard::File { file: one_line(&file.path) },
                 Source::Document(document) => SourceCard::File { file: one_line(&document.to_string()) },
                 Source::Turn(source) => {
-                    let now = self.history.turn_by_key(&source.turn_key)?;
+                    let now = self
+                        .history()
+                        .map(|history| history.turn_by_key(&source.turn_key))
+                        .transpose()?
+                        .flatten();
                     // A copy moves to its parent session when that turns up.
                     let place = now.as_ref().map(|(session, turn)| (&session.session_ref, turn.head.number));
                     let (session_ref, turn) = place.unwrap_or((&source.session_ref, source.turn));
@@ -216,7 +225,9 @@ impl Recall<'_> {
             pinned: record.pinned,
             attribution: record.attribution,
             confidence: record.confidence,
-            harness: record.harness.clone(),
+            harness: record.harness.as_deref().map(one_line),
+            author: record.author.as_deref().map(one_line),
+            is_typed: record.origin == Origin::User,
             at: to_the_second(record.occurred_at),
             project: self.foreign_label(record.project.as_ref(), record.project_label.as_ref()),
             work_context: None,

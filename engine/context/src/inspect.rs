@@ -70,7 +70,7 @@ impl Recall<'_> {
         let project = self.project.clone();
         let mut inspection = Inspection {
             notice: NOTICE,
-            base: self.base.name().to_owned(),
+            base: self.name.clone(),
             project,
             evidence: Vec::new(),
             unknown,
@@ -111,15 +111,17 @@ impl Recall<'_> {
 
     fn resolve(&self, reference: &str) -> Result<Option<Found>> {
         let mut found = Found { reference: reference.to_owned(), record: None, turns: Vec::new() };
-        let Some(reference) = self.store.verify(reference, REFERENCE) else { return Ok(None) };
+        let Some(reference) = self.signer.verify(reference, REFERENCE) else { return Ok(None) };
         if let Some(id) = reference.strip_prefix(RECORD_PREFIX) {
             let record = self.memory.record(id)?;
             let Some(record) = record.filter(|record| self.may_show(record)) else {
                 return Ok(None);
             };
             for source in record.turn_sources() {
-                if found.turns.iter().all(|(_, turn)| turn.head.key != source.turn_key) {
-                    found.turns.extend(self.history.turn_by_key(&source.turn_key)?);
+                if let Some(history) = self.history()
+                    && found.turns.iter().all(|(_, turn)| turn.head.key != source.turn_key)
+                {
+                    found.turns.extend(history.turn_by_key(&source.turn_key)?);
                 }
             }
             let card = self.with_links(self.full_card(&record)?, &record, &[])?;
@@ -131,19 +133,16 @@ impl Recall<'_> {
             });
             found.record = Some(card);
         } else if let Some((session_ref, number)) = parse_turn_reference(reference)
-            && let Some(session) = self.history.session(session_ref)?
+            && let Some(history) = self.history()
+            && let Some(session) = history.session(session_ref)?
         {
-            let heads = self.history.turn_heads(&session)?;
+            let heads = history.turn_heads(&session)?;
             let standing: Vec<u32> =
                 heads.iter().filter(|turn| !turn.rewound).map(|turn| turn.number).collect();
             let Ok(at) = standing.binary_search(&number) else { return Ok(None) };
             let around = standing[at.saturating_sub(1)]..=standing[(at + 1).min(standing.len() - 1)];
-            found.turns = self
-                .history
-                .turns(&session, around)?
-                .into_iter()
-                .map(|turn| (session.clone(), turn))
-                .collect();
+            found.turns =
+                history.turns(&session, around)?.into_iter().map(|turn| (session.clone(), turn)).collect();
         }
         found.turns.retain(|(session, turn)| {
             !turn.head.rewound

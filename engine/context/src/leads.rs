@@ -1,7 +1,7 @@
 //! Turns that bear on a question by what they did: they changed a file that it names, or met its error.
 
 use terret_base::Result;
-use terret_history::{Change, Field, Occurrence, Scope, Session, StoredTurn, Wanted};
+use terret_history::{Change, Field, History, Occurrence, Scope, Session, StoredTurn, Wanted};
 use terret_text::{Query, shorten};
 
 use crate::cards::one_line;
@@ -18,7 +18,13 @@ const STEPS: usize = 6;
 const LINE_CHARACTERS: usize = 200;
 
 impl Recall<'_> {
-    pub(crate) fn leads(&self, question: &str, query: &Query, scope: &Scope) -> Result<Vec<TurnCard>> {
+    pub(crate) fn leads(
+        &self,
+        history: &History,
+        question: &str,
+        query: &Query,
+        scope: &Scope,
+    ) -> Result<Vec<TurnCard>> {
         let excerpt = |text: &str| query.snippet(text, EXCERPT_BYTES).text;
         let mut cards: Vec<TurnCard> = Vec::new();
         let mut add = |card: TurnCard, why: &str, note: String| {
@@ -30,7 +36,7 @@ impl Recall<'_> {
                 });
             }
         };
-        for occurrence in self.history.occurrences(query, &Scope { limit: OCCURRENCES, ..scope.clone() })? {
+        for occurrence in history.occurrences(query, &Scope { limit: OCCURRENCES, ..scope.clone() })? {
             let turn = occurrence.resolution.as_ref().map_or(&occurrence.turn, |resolution| &resolution.turn);
             add(
                 self.turn_card(&occurrence.session, turn, excerpt),
@@ -51,9 +57,7 @@ impl Recall<'_> {
             } else {
                 Wanted::EndingIn(name)
             };
-            for Change { session, turn, path, .. } in
-                self.history.changes(file, is_wanted, CHANGES_PER_FILE)?
-            {
+            for Change { session, turn, path, .. } in history.changes(file, is_wanted, CHANGES_PER_FILE)? {
                 add(
                     self.turn_card(&session, &turn, excerpt),
                     "changed a file that is named",
@@ -84,7 +88,7 @@ impl Recall<'_> {
     }
 
     pub(crate) fn inside_checkout<'p>(&self, path: &'p str) -> Option<&'p str> {
-        std::path::Path::new(path).strip_prefix(&self.checkout).ok()?.to_str()
+        std::path::Path::new(path).strip_prefix(self.checkout()?).ok()?.to_str()
     }
 
     fn short_path(&self, path: &str) -> String {

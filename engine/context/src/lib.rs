@@ -19,16 +19,18 @@ mod rank;
 mod recall;
 mod render;
 mod rerank;
+mod signer;
 mod store;
 mod turns;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use terret_base::Base;
 use terret_core::{Host, Registry};
 use terret_history::{History, Place, session_ref};
-use terret_memory::{Freshness, Memory};
+use terret_memory::{Freshness, Memory, Replica};
+use terret_model::ProjectRef;
 
 pub use answer::{AreaCount, Context, Coverage, Cut, Searched};
 pub use background::BackgroundCard;
@@ -40,7 +42,7 @@ pub use pack::Pack;
 pub use question::{Detail, Mode, Question};
 pub use recall::Candidates;
 pub use rerank::Reranking;
-use store::unsigned;
+use signer::{Signer, unsigned};
 pub use store::{forget_given, last_retrieval};
 
 /// Heads every answer. Some harnesses give the model only the structured form, so it is a field too.
@@ -117,21 +119,30 @@ pub struct ProjectName {
     pub label: String,
 }
 
-/// What may be recalled in one folder.
+/// What may be recalled in one folder, or by one user of a served hub.
 pub struct Recall<'a> {
-    history: &'a History,
+    machine: Option<Machine<'a>>,
     host: &'a Host,
-    /// The top of the checkout that is asked from.
-    checkout: std::path::PathBuf,
-    base: Base,
+    /// The base's name.
+    name: String,
     memory: Memory,
+    replica: Option<Replica>,
     freshness: Freshness<'a>,
-    store: store::Store,
+    signer: Signer,
     project: ProjectName,
     across_projects: bool,
-    /// The folder of the model that compares meanings.
-    model: Option<std::path::PathBuf>,
     asker: Asker,
+}
+
+/// What a base has, and a served hub lacks.
+struct Machine<'a> {
+    base: Base,
+    history: &'a History,
+    /// The top of the checkout that is asked from.
+    checkout: PathBuf,
+    store: store::Store,
+    /// The folder of the model that compares meanings.
+    model: Option<PathBuf>,
 }
 
 impl<'a> Recall<'a> {
@@ -145,19 +156,46 @@ impl<'a> Recall<'a> {
     ) -> terret_base::Result<Self> {
         let (place, settings) = (Place::of(folder, host), base.settings()?);
         let id = history.find_project(&place)?.map(|project| project.reference.id);
+        let (memory, store) = (Memory::open(base)?, store::Store::open(base)?);
+        let (checkout, model) =
+            (place.checkout().to_owned(), settings.recall_model().map(|folder| host.home().join(folder)));
         Ok(Self {
-            history,
+            signer: store.signer()?,
+            machine: Some(Machine { base: base.clone(), history, checkout, store, model }),
             host,
-            checkout: place.checkout().to_owned(),
-            base: base.clone(),
-            memory: Memory::open(base)?,
+            name: base.name().to_owned(),
+            replica: memory.replica()?,
+            memory,
             freshness: Freshness::new(history, &place)?,
-            store: store::Store::open(base)?,
             project: ProjectName { id, label: cards::one_line(&place.label()) },
             across_projects: settings.recalls_across_projects(),
-            model: settings.recall_model().map(|folder| host.home().join(folder)),
             asker,
         })
+    }
+
+    /// Recall of records alone, in one project or in all. References are signed with the user's `secret`.
+    pub fn served(memory: Memory, host: &'a Host, secret: &[u8], project: Option<&ProjectRef>) -> Self {
+        let label = cards::one_line(project.map_or("none named", |project| &project.label));
+        Self {
+            machine: None,
+            host,
+            name: "hub".to_owned(),
+            memory,
+            replica: None,
+            freshness: Freshness::default(),
+            signer: Signer(secret.to_owned()),
+            project: ProjectName { id: project.map(|project| project.id.clone()), label },
+            across_projects: project.is_none(),
+            asker: Asker { own_sessions: Vec::new(), is_index_behind: false },
+        }
+    }
+
+    fn history(&self) -> Option<&'a History> {
+        self.machine.as_ref().map(|machine| machine.history)
+    }
+
+    fn checkout(&self) -> Option<&Path> {
+        self.machine.as_ref().map(|machine| &*machine.checkout)
     }
 
     /// The one project that is searched, unless all are.

@@ -9,6 +9,7 @@ use terret_memory::Match;
 use terret_model::{Kind, Record};
 
 use crate::Recall;
+use crate::store::Store;
 
 /// The latest of each kind are compared, so that no kind crowds out another.
 const PER_KIND: usize = 500;
@@ -32,7 +33,7 @@ impl Recall<'_> {
     /// Of these records and the project's latest. `None` if the model cannot be used.
     pub(crate) fn nearness(
         &self,
-        model: &Path,
+        (model, store): (&Path, &Store),
         question: &str,
         matches: Vec<Record>,
     ) -> Result<Option<Nearness>> {
@@ -54,7 +55,7 @@ impl Recall<'_> {
             }
             let text = record.title.iter().chain([&record.statement]).cloned().collect::<Vec<_>>().join(". ");
             let key = terret_core::digest([&fingerprint[..], text.as_bytes()]);
-            let vector = match self.store.vector(&record.id, &key)? {
+            let vector = match store.vector(&record.id, &key)? {
                 Some(vector) => vector,
                 None if new.len() == ENCODED_PER_QUESTION => continue,
                 None => {
@@ -66,7 +67,7 @@ impl Recall<'_> {
             near.insert(record.id.clone(), (record, likeness(&asked, &vector)));
         }
         // A full disk must not cost the agent its answer.
-        let _ = self.store.keep_vectors(&new);
+        let _ = store.keep_vectors(&new);
         Ok(Some(near))
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 use jiff::{Timestamp, ToSpan as _};
 use terret_base::Result;
-use terret_history::{Session, StoredTurn};
+use terret_history::{History, Session, StoredTurn};
 use terret_text::{fence, shorten};
 
 use crate::budget::tokens;
@@ -106,9 +106,10 @@ impl Recall<'_> {
     }
 
     pub(crate) fn empty_pack(&self, bytes: usize) -> Pack {
-        let (base, project) = (self.base.name(), &self.project.label);
+        let (base, project) = (&self.name, &self.project.label);
+        let freshness = self.replica.map(|replica| format!("{replica}\n")).unwrap_or_default();
         let head = format!(
-            "{}\n{NOTICE}\nBase: {base} · Project: {project} · `get_work_context` finds more.\n",
+            "{}\n{NOTICE}\nBase: {base} · Project: {project} · `get_work_context` finds more.\n{freshness}",
             fence::OPEN
         );
         let mut pack = Pack { head, records: Vec::new(), turns: Vec::new(), bytes_left: 0 };
@@ -132,10 +133,11 @@ impl Recall<'_> {
 
     /// Each session's last turn, then the request that began its work, then the turn before the last.
     fn add_recent_work(&self, budget: &mut usize, pack: &mut Pack) -> Result<()> {
-        let (sessions, since) = self.recent_sessions()?;
+        let Some(history) = self.history() else { return Ok(()) };
+        let (sessions, since) = self.recent_sessions(history)?;
         let mut wanted = Vec::new();
         for session in &sessions {
-            let heads = self.history.turn_heads(session)?;
+            let heads = history.turn_heads(session)?;
             let recent = heads
                 .iter()
                 .filter(|head| !head.rewound && head.reported_at.or(head.at).is_none_or(|at| at >= since));
@@ -153,7 +155,7 @@ impl Recall<'_> {
         }
         wanted.sort_by_key(|(rank, session, _)| (session.headless, *rank));
         for (rank, session, number) in wanted {
-            for turn in self.history.turns(session, number..=number)? {
+            for turn in history.turns(session, number..=number)? {
                 let mut card = self.turn_card(session, &turn, |text| brief(text, REPORT_CHARACTERS));
                 card.user = shorten(&card.user, REQUEST_CHARACTERS);
                 card.note = last_failure(&turn).filter(|_| rank == 0);
@@ -164,14 +166,14 @@ impl Recall<'_> {
     }
 
     /// The sessions of today and of the last day of work before it, and the start of that day.
-    fn recent_sessions(&self) -> Result<(Vec<Session>, Timestamp)> {
+    fn recent_sessions(&self, history: &History) -> Result<(Vec<Session>, Timestamp)> {
         let (now, zone) = (self.host.now(), self.host.time_zone());
         let midnight = |at: Timestamp, days_before: i32| {
             let day = at.to_zoned_datetime(zone.clone()).checked_sub(days_before.days());
             day.and_then(|day| day.start_of_day()).map_or(at, |start| start.timestamp())
         };
         let Some(project) = &self.project.id else { return Ok((Vec::new(), now)) };
-        let mut sessions = self.history.sessions_since(project, midnight(now, DAYS_BACK))?;
+        let mut sessions = history.sessions_since(project, midnight(now, DAYS_BACK))?;
         sessions.retain(|session| !self.asker.own_sessions.contains(&session.session_ref));
         let today = midnight(now, 0);
         let before_today = sessions.iter().filter_map(|session| session.last_at).find(|at| *at < today);

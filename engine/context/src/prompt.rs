@@ -28,7 +28,9 @@ impl Recall<'_> {
     /// The strong matches for a prompt, in at most this many bytes, without the references in `shown`.
     pub fn for_prompt(&self, prompt: &str, shown: &HashSet<String>, bytes: usize) -> Result<Pack> {
         let mut pack = self.empty_pack(bytes);
-        let Ok(query) = Query::parse_question(&shorten(prompt, PROMPT_CHARACTERS), self.host) else {
+        let (Ok(query), Some(history)) =
+            (Query::parse_question(&shorten(prompt, PROMPT_CHARACTERS), self.host), self.history())
+        else {
             return Ok(pack);
         };
         let words: Vec<&Term> = query.terms().iter().filter(|term| term.is_typed()).collect();
@@ -36,8 +38,8 @@ impl Recall<'_> {
             return Ok(pack);
         }
         let project = self.searched_project();
-        let found = self.history.search(&query, &self.scope(project))?;
-        let rare = RARE_SESSIONS.max((self.history.totals()?.sessions as f64 * RARE_SHARE) as usize);
+        let found = history.search(&query, &self.scope(project))?;
+        let rare = RARE_SESSIONS.max((history.totals()?.sessions as f64 * RARE_SHARE) as usize);
         let is_rare = |term: &&&Term| {
             found.words.iter().all(|word| word.word != term.spelling || word.sessions <= rare)
         };

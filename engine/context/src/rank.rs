@@ -65,7 +65,7 @@ impl Recall<'_> {
             !is_filtered && (record.status.is_recalled() || record.status == Status::Superseded)
         })?;
         let text = format!("{} {}", request.asked.question, request.asked.query.join(" "));
-        if let Some(model) = &self.model {
+        if let Some(model) = self.machine.as_ref().and_then(|own| Some((own.model.as_deref()?, &own.store))) {
             let best = matches.iter().take(COMPARED_MATCHES).map(|found| found.record.clone()).collect();
             let near = self.nearness(model, &text, best)?;
             (searched.by_meaning, searched.model_failed) = (near.as_ref().map(Nearness::len), near.is_none());
@@ -73,7 +73,9 @@ impl Recall<'_> {
                 matches = with_meaning(matches, near, |record| request.admits(record, &self.freshness));
             }
         }
-        let changed = LazyCell::new(|| files::changed(&self.checkout, self.host).unwrap_or_default());
+        let changed = LazyCell::new(|| {
+            self.checkout().and_then(|checkout| files::changed(checkout, self.host)).unwrap_or_default()
+        });
         let is_changed = |file: &str| changed.iter().any(|path| may_be_same(path, file));
         let mut ranked = Vec::new();
         for found in matches {

@@ -48,7 +48,8 @@ impl Recall<'_> {
             (Vec::new(), Vec::new(), Searched::default(), Cut::default());
         if self.across_projects || self.project.id.is_some() {
             let project = self.searched_project();
-            (searched.records, searched.history) = (self.memory.count_in(project)?, request.takes_turns());
+            (searched.records, searched.history) =
+                (self.memory.count_in(project)?, request.takes_turns() && self.machine.is_some());
             let days: Vec<_> = question.dates().spans().collect();
             let has_subject = !question.is_vague() || !days.is_empty();
             let queries: Vec<&Query> = has_subject.then_some(&question).into_iter().chain(&extra).collect();
@@ -65,8 +66,8 @@ impl Recall<'_> {
                 };
                 records = self.listed_records(&request, is_of_the_days, &mut cut)?;
             }
-            if searched.history && !queries.is_empty() {
-                turns = self.matching_turns(&request, &queries, !records.is_empty(), &mut cut)?;
+            if let Some(history) = self.history().filter(|_| searched.history && !queries.is_empty()) {
+                turns = self.matching_turns(history, &request, &queries, !records.is_empty(), &mut cut)?;
             }
         }
         Ok(Candidates { request, records, is_reranked: false, turns, searched, cut })
@@ -117,7 +118,7 @@ impl Recall<'_> {
             let next = (first_record + shown.len(), first_turn + context.turns.len());
             coverage.cursor = self
                 .purpose(candidates, next)
-                .map(|purpose| self.store.sign(&format!("{}.{}", next.0, next.1), &purpose));
+                .map(|purpose| self.signer.sign(&format!("{}.{}", next.0, next.1), &purpose));
         }
         context.files = self.files_pointed_at(shown, &context.turns);
         // The best were chosen, but a change of mind must stand above what it changed.
@@ -136,6 +137,7 @@ impl Recall<'_> {
             budget: candidates.request.budget,
             cut: candidates.cut,
             reranked: candidates.is_reranked,
+            replica: self.replica,
             index_behind: self.asker.is_index_behind,
             note: (candidates.records.is_empty() && candidates.turns.is_empty()).then_some(NO_MATCH),
             ..Coverage::default()
@@ -143,7 +145,7 @@ impl Recall<'_> {
         for item in &candidates.records {
             coverage.areas.entry(item.record.area.as_str()).or_default().matched += 1;
         }
-        let (base, project) = (self.base.name().to_owned(), self.project.clone());
+        let (base, project) = (self.name.clone(), self.project.clone());
         let (records, turns, background, files) = Default::default();
         Context { notice: NOTICE, base, project, records, turns, background, files, coverage }
     }
@@ -165,7 +167,7 @@ impl Recall<'_> {
         let start = || {
             let (records, turns) = unsigned(cursor).split_once('.')?;
             let start = (records.parse().ok()?, turns.parse().ok()?);
-            self.store.verify(cursor, &self.purpose(candidates, start)?).map(|_| start)
+            self.signer.verify(cursor, &self.purpose(candidates, start)?).map(|_| start)
         };
         start().ok_or(ContextError::Cursor)
     }
@@ -191,7 +193,7 @@ impl Recall<'_> {
         let is_in_checkout = |name: &&str| {
             !name.contains("..")
                 && std::path::Path::new(name).is_relative()
-                && self.checkout.join(name).is_file()
+                && self.checkout().is_some_and(|checkout| checkout.join(name).is_file())
         };
         let own = records.iter().map(|item| &item.record).filter(|record| record.project == self.project.id);
         let of_records =

@@ -42,6 +42,7 @@ impl Display for Coverage {
             searched.records,
             if searched.history { " and history" } else { "" }
         )?;
+        self.replica.iter().try_for_each(|replica| writeln!(f, "{replica}"))?;
         if searched.model_failed {
             writeln!(f, "The model in recall.model cannot be loaded, so only words were compared.")?;
         }
@@ -129,13 +130,13 @@ impl Display for RecordCard {
             Status::Stale => "stale: its source has changed",
             other => other.as_str(),
         };
-        header(
-            f,
-            &self.reference,
-            self.harness.as_deref().unwrap_or("typed by the user"),
-            self.at,
-            self.project.as_deref(),
-        )?;
+        let origin = match (self.harness.as_deref(), &self.author) {
+            (Some(harness), Some(author)) => format!("teammate {author}, in {harness}"),
+            (None, Some(author)) => format!("teammate {author}"),
+            (Some(harness), None) => harness.to_owned(),
+            (None, None) => if self.is_typed { "typed by the user" } else { "no harness named" }.to_owned(),
+        };
+        header(f, &self.reference, &origin, self.at, self.project.as_deref())?;
         writeln!(f, " · {status} · {} ({})", self.confidence, self.attribution)?;
         field(f, self.kind.as_str(), &self.statement)?;
         field(f, "title", self.title.as_deref().unwrap_or_default())?;

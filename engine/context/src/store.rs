@@ -19,32 +19,17 @@ const MIGRATIONS: &[&str] = &["
     CREATE TABLE vectors (record TEXT PRIMARY KEY, key TEXT NOT NULL, vector BLOB NOT NULL) STRICT;
 "];
 
-/// Between a reference or cursor and its signature.
-const MARK: char = '~';
-
-/// Every digit costs the agent tokens, and a guess costs it a call.
-const SIGNATURE_DIGITS: usize = 10;
-
 pub(crate) struct Store {
     connection: Connection,
-    key: Vec<u8>,
 }
 
 impl Store {
     pub(crate) fn open(base: &Base) -> Result<Self> {
-        let connection = database::open(&base.file(FILE)?, MIGRATIONS, Durability::Redoable)?;
-        Ok(Self { key: connection.value("SELECT key FROM signing", [])?, connection })
+        Ok(Self { connection: database::open(&base.file(FILE)?, MIGRATIONS, Durability::Redoable)? })
     }
 
-    /// The text with a signature that holds for this base and this purpose alone.
-    pub(crate) fn sign(&self, text: &str, purpose: &str) -> String {
-        let signature = terret_core::digest([&self.key[..], purpose.as_bytes(), text.as_bytes()]);
-        format!("{text}{MARK}{}", &signature[..SIGNATURE_DIGITS])
-    }
-
-    /// The text without its signature, if that is right.
-    pub(crate) fn verify<'a>(&self, signed: &'a str, purpose: &str) -> Option<&'a str> {
-        Some(unsigned(signed)).filter(|text| self.sign(text, purpose) == signed)
+    pub(crate) fn signer(&self) -> Result<crate::Signer> {
+        self.connection.value("SELECT key FROM signing", []).map(crate::Signer)
     }
 
     pub(crate) fn note_given(&self, project: &str, at: Timestamp, references: Vec<&str>) -> Result<()> {
@@ -72,11 +57,6 @@ impl Store {
         let sql = "SELECT at, given FROM last_given WHERE project = ?";
         self.connection.first(sql, [project], |row| Ok((row.get(0)?, json_column(row, 1)?)))
     }
-}
-
-/// A reference or cursor without its signature, which is not checked.
-pub(crate) fn unsigned(signed: &str) -> &str {
-    signed.rsplit_once(MARK).map_or(signed, |(text, _)| text)
 }
 
 /// Forgets what agents were last given, in every project, and the vectors of records that are gone.

@@ -1,7 +1,7 @@
 //! Which past turns an answer is drawn from.
 
 use terret_base::Result;
-use terret_history::{Found, Hit, Scope};
+use terret_history::{Found, History, Hit, Scope};
 use terret_memory::{information, share};
 use terret_text::{Analyzer, Query};
 
@@ -24,6 +24,7 @@ impl Recall<'_> {
     /// The leads, and then the turns that match the question or its extra terms, best first.
     pub(crate) fn matching_turns(
         &self,
+        history: &History,
         request: &Checked,
         queries: &[&Query],
         has_records: bool,
@@ -36,17 +37,18 @@ impl Recall<'_> {
             limit: Question::CARDS,
             ..self.scope(self.searched_project())
         };
-        let mut turns = self.leads(&format!("{question} {}", query.join(" ")), queries[0], &scope)?;
+        let mut turns =
+            self.leads(history, &format!("{question} {}", query.join(" ")), queries[0], &scope)?;
         let bytes = if *detail == Detail::Full { FULL_EXCERPT_BYTES } else { EXCERPT_BYTES };
         for query in queries {
-            let mut found = self.history.search(query, &scope)?;
+            let mut found = history.search(query, &scope)?;
             // An agent's words are rarely mistyped, and a wrong guess would be noise in its context.
             if found.hits.is_empty() && !has_records {
                 scope.corrects_typos = true;
-                found = self.history.search(query, &scope)?;
+                found = history.search(query, &scope)?;
             }
             let floor = found.hits.first().map_or(0.0, |best| best.score * RELATIVE_FLOOR);
-            let cards = self.judged(&found, bytes)?;
+            let cards = self.judged(history, &found, bytes)?;
             let has_strong = cards.iter().any(|card| card.choice.score >= Some(STRONG));
             for (card, hit) in cards.into_iter().zip(&found.hits) {
                 if turns.iter().any(|known| known.reference == card.reference) {
@@ -63,8 +65,13 @@ impl Recall<'_> {
     }
 
     /// A card for each hit, scored by how much of the question its excerpts cover.
-    fn judged(&self, Found { hits, words, query, .. }: &Found, bytes: usize) -> Result<Vec<TurnCard>> {
-        let (sessions, mut analyzer) = (self.history.totals()?.sessions as usize, Analyzer::default());
+    fn judged(
+        &self,
+        history: &History,
+        Found { hits, words, query, .. }: &Found,
+        bytes: usize,
+    ) -> Result<Vec<TurnCard>> {
+        let (sessions, mut analyzer) = (history.totals()?.sessions as usize, Analyzer::default());
         let worth = |term: &terret_text::Term| {
             let holders =
                 words.iter().find(|word| word.word == term.spelling).map_or(0, |word| word.sessions);

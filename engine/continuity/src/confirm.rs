@@ -97,8 +97,14 @@ impl Tasks<'_> {
                 "The task's ledger is deleted."
             }
             Request::Approve(id) => {
-                Memory::open(self.base)?.approve(&id, self.host.now())?.ok_or(TaskError::NoRecord)?;
-                "The record is approved."
+                match Memory::open(self.base)?
+                    .approve(&id, self.host.now())?
+                    .ok_or(TaskError::NoRecord)?
+                    .outcome
+                {
+                    terret_hub::Outcome::Waiting => "The approval goes to the hub when this turn ends.",
+                    _ => "The record is approved.",
+                }
             }
         }))
     }

@@ -7,8 +7,8 @@ mod transport;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use terret_core::{Account, Launcher, Obstacle, PrepareError, Preparer, Reply, Request, digest};
+use terret_http::Address;
 
-use self::address::Address;
 use self::transport::Post;
 
 const VARIABLE_LIMIT: usize = 100;
@@ -52,18 +52,18 @@ pub enum EndpointError {
 impl Endpoint {
     /// Checks the three. An address without a path gets `/v1`.
     pub fn new(url: &str, model: &str, key_variable: Option<&str>) -> Result<Self, EndpointError> {
-        let url = Address::parse(url)?.url;
+        let url = address::parse(url)?.url();
         let endpoint = Self { url, model: model.to_owned(), key_variable: key_variable.map(Into::into) };
         endpoint.checked_address().map(|_| endpoint)
     }
 
     /// Whether the server is on this machine.
     pub fn is_local(&self) -> bool {
-        Address::parse(&self.url).is_ok_and(|address| address.is_loopback)
+        address::parse(&self.url).is_ok_and(|address| address.is_loopback)
     }
 
     fn checked_address(&self) -> Result<Address, EndpointError> {
-        let address = Address::parse(&self.url)?;
+        let address = address::parse(&self.url)?;
         match &self.key_variable {
             _ if !terret_core::is_valid_model(&self.model) => Err(EndpointError::Model),
             Some(name) if !is_variable(name) => Err(EndpointError::KeyVariable),

@@ -60,7 +60,7 @@ impl Eraser<'_> {
         }
         let hub = Hub::embedded(self.base)?;
         for id in &erased.records {
-            if hub.store().record(id)?.is_some() {
+            if hub.record(id)?.is_some() {
                 self.erase_record(history, id, &on_wait)?;
             }
         }

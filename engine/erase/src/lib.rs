@@ -10,7 +10,8 @@ use terret_base::{Base, Setting};
 use terret_capture::{Capture, Result};
 use terret_core::{Host, Registry};
 use terret_history::{History, Session};
-use terret_hub::{Doomed, Hub};
+use terret_hub::Doomed;
+use terret_remote::Authority;
 
 pub use erasures::Erasures;
 
@@ -67,9 +68,8 @@ impl Eraser<'_> {
         }
         capture.erase(&exclusive, &doomed)?;
         drop(capture);
-        Hub::embedded(self.base)?.erase(&doomed)?;
-        terret_profile::prune_insights(self.base)?;
-        terret_context::forget_given(self.base)?;
+        Authority::open(self.base)?.erase(self.base, &doomed, self.host)?;
+        forget_traces(self.base)?;
         match target {
             Target::Session(session) => {
                 terret_continuity::erase(self.base, self.host, &doomed.sessions, |_| Ok(false))?;
@@ -103,14 +103,25 @@ impl Eraser<'_> {
         capture.erase(&exclusive, &Doomed::default())?;
         drop(capture);
         Erasures { records: [id.to_owned()].into(), ..Erasures::default() }.keep_in(self.base)?;
-        Hub::embedded(self.base)?.purge(id, self.host.now())?;
-        Ok(terret_context::forget_given(self.base)?)
+        Authority::open(self.base)?.purge(self.base, id, self.host)?;
+        Ok(forget_traces(self.base)?)
     }
 
     fn toll(&self, doomed: &Doomed) -> Result<Toll> {
-        let records = Hub::embedded(self.base)?.count_doomed(doomed)?;
+        let records = Authority::open(self.base)?.count_doomed(self.base, doomed)?;
         Ok(Toll { sessions: doomed.sessions.len(), turns: doomed.turn_keys.len(), records })
     }
+}
+
+/// Wipes what is left here of the records that a served hub has erased, or no longer shares.
+pub fn follow_hub(base: &Base, authority: &Authority) -> terret_base::Result<()> {
+    authority.wipe(|| forget_traces(base))
+}
+
+/// Wipes what other stores hold of records that have gone.
+pub fn forget_traces(base: &Base) -> terret_base::Result<()> {
+    terret_profile::prune_insights(base)?;
+    terret_context::forget_given(base)
 }
 
 fn doomed(history: &History, target: &Target) -> Result<Doomed> {

@@ -101,7 +101,8 @@ impl Place {
     }
 
     /// Names the origin without giving it away.
-    pub(crate) fn origin_hash(&self) -> Option<String> {
+    /// A hash of its git origin.
+    pub fn origin_hash(&self) -> Option<String> {
         let own =
             self.origin.as_ref().map(|origin| digest([origin.host.as_str(), &origin.path.to_string_lossy()]));
         self.exported_origin.clone().or(own)

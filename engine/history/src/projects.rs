@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use terret_base::Result;
 use terret_base::database::{Query as _, json_column};
 use terret_model::ProjectRef;
+use terret_model::hub::HubProject;
 
 use crate::schema::to_time;
 use crate::{FoundProject, History, Place};
@@ -17,8 +18,15 @@ use crate::{FoundProject, History, Place};
 pub struct Project {
     /// What a hub may know of it.
     pub reference: ProjectRef,
-    /// The folder in which it was last seen.
+    /// The folder in which it was last seen. It is empty if only a hub knows the project.
     pub folder: PathBuf,
+}
+
+impl Project {
+    /// One that has no folder on this machine.
+    pub fn elsewhere(reference: ProjectRef) -> Self {
+        Self { reference, folder: PathBuf::new() }
+    }
 }
 
 /// A project, with what history has of it.
@@ -38,12 +46,12 @@ pub struct ListedProject {
 }
 
 impl History {
-    /// Every project, the latest active first.
+    /// Every project that has had a folder here, the latest active first.
     pub fn projects(&self) -> Result<Vec<ListedProject>> {
         let sql = "SELECT projects.id, count(sessions.id), max(last_at),
                           json_group_array(DISTINCT harness ORDER BY harness) FILTER (WHERE harness IS NOT NULL)
                    FROM projects LEFT JOIN sessions ON project = projects.id AND turns > 0
-                   GROUP BY projects.id ORDER BY 3 DESC, label, folder";
+                   WHERE folder != '' GROUP BY projects.id ORDER BY 3 DESC, label, folder";
         let rows = self
             .connection
             .all(sql, [], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, json_column(row, 3)?)))?;
@@ -80,6 +88,39 @@ impl History {
         };
         let _lock = self.lock()?;
         Ok(inherit(&mut self.connection).is_ok())
+    }
+
+    /// The projects that only a hub has told of.
+    pub fn projects_elsewhere(&self) -> Result<Vec<Project>> {
+        let sql = "SELECT id FROM projects WHERE folder = '' ORDER BY label, id";
+        self.connection
+            .all(sql, [], |row| row.get::<_, String>(0))?
+            .iter()
+            .map(|id| self.project(id))
+            .collect()
+    }
+
+    /// This base's id for a hub's project. One that is new here is noted with its origins, so that a later clone finds its records.
+    pub fn adopt_project(&self, project: &HubProject) -> Result<String> {
+        let sql = "SELECT id, folder = '', 0 FROM projects WHERE id IN (SELECT value FROM json_each(?1))
+                   UNION ALL SELECT id, folder = '', 1 FROM project_aliases JOIN projects ON id = project
+                             WHERE kind = 'origin' AND alias IN (SELECT value FROM json_each(?2))
+                   ORDER BY 2, 3, 1";
+        let ids = serde_json::to_string(&[&project.ids[..], std::slice::from_ref(&project.id)].concat())?;
+        let origins = serde_json::to_string(&project.origin_hashes)?;
+        let known = self
+            .connection
+            .first(sql, [&ids, &origins], |row| Ok((row.get::<_, String>(0)?, row.get(1)?)))?;
+        let (id, is_elsewhere) = known.clone().unwrap_or((project.id.clone(), true));
+        let lacking = "SELECT count(*) FROM json_each(?) WHERE value NOT IN (SELECT alias FROM project_aliases WHERE kind = 'origin')";
+        if known.is_none() || (is_elsewhere && self.connection.value(lacking, [&origins])?) {
+            let transaction = self.connection.unchecked_transaction()?;
+            transaction.run("INSERT OR IGNORE INTO projects VALUES (?, ?, '')", [&id, &project.label])?;
+            let sql = "INSERT OR IGNORE INTO project_aliases SELECT 'origin', value, ? FROM json_each(?)";
+            transaction.run(sql, [&id, &origins])?;
+            transaction.commit()?;
+        }
+        Ok(id)
     }
 
     /// Makes one project of two: the sessions, folders and origins of `from` become those of `into`.

@@ -6,23 +6,26 @@ use crate::{HubError, Kept, Writer, new_id, records};
 
 pub(crate) fn accept(writer: &mut Writer, delivery: &Delivery) -> Result<Receipt, HubError> {
     let digest = delivery.digest();
-    if let Some(earlier) = writer.transaction.receipt_for_digest(writer.owner, &digest)? {
+    if let Some(earlier) = writer.receipt_for_digest(&digest)? {
         return Ok(earlier);
     }
-    let mut replaced = replaced_records(writer, delivery)?;
+    let keys: Vec<String> = delivery.turns.iter().map(|turn| turn.key.clone()).collect();
+    let mut replaced = replaced_records(writer, delivery, &keys)?;
     delivery.validate()?;
     let receipt = Receipt { receipt_id: new_id(), digest };
-    writer.transaction.put_receipt(writer.owner, &receipt, delivery, writer.now)?;
+    writer.put_receipt(&receipt, delivery)?;
     // Each is read again before it is changed, since a link from another item may have changed it.
     for old in &mut replaced {
         old.receipt = Some(receipt.receipt_id.clone());
         writer.put(old)?;
     }
 
+    // Nothing is kept of an erased record's words, so any new item from its turns might be it again.
+    let purged = writer.purged_turns(&keys)?;
     let counterparts = pair(writer, &mut replaced, &delivery.payload.evidence)?;
     for (item, counterpart) in delivery.payload.evidence.iter().zip(counterparts) {
         let mut record = records::from_item(delivery, item, writer.now);
-        let old = counterpart.map(|id| writer.transaction.record(writer.owner, &id)).transpose()?.flatten();
+        let old = counterpart.map(|id| writer.record(&id)).transpose()?.flatten();
         match old {
             // The user's verdict stands, and an item that they threw out does not come back.
             Some(old) if old.is_users || old.record.superseded_by.is_some() => continue,
@@ -32,8 +35,8 @@ pub(crate) fn accept(writer: &mut Writer, delivery: &Delivery) -> Result<Receipt
                     record.status = Status::Disputed;
                 }
             }
-            None if cites_purged_turn(writer, &record)? => {
-                writer.transaction.erase_payloads(writer.owner, Some(&receipt.receipt_id), &[])?;
+            None if record.cited_keys().any(|key| purged.contains(key)) => {
+                writer.erase_payload(&receipt.receipt_id)?;
                 continue;
             }
             None => record.id = new_id(),
@@ -46,7 +49,7 @@ pub(crate) fn accept(writer: &mut Writer, delivery: &Delivery) -> Result<Receipt
         writer.put_version(Kept { record, receipt, item_ref, is_users: false })?;
     }
     for old in replaced {
-        let old = writer.transaction.record(writer.owner, &old.record.id)?;
+        let old = writer.record(&old.record.id)?;
         if let Some(mut old) = old.filter(|old| !old.is_users && old.record.status != Status::Superseded) {
             writer.withdraw(&mut old.record, Origin::Session)?;
             (old.record.status, old.record.revision) = (Status::Superseded, None);
@@ -57,23 +60,26 @@ pub(crate) fn accept(writer: &mut Writer, delivery: &Delivery) -> Result<Receipt
 }
 
 /// The records of the ranges that the payload replaces. It must name, and wholly cover, every range that it touches.
-fn replaced_records(writer: &mut Writer, delivery: &Delivery) -> Result<Vec<Kept>, HubError> {
+fn replaced_records(
+    writer: &mut Writer,
+    delivery: &Delivery,
+    keys: &[String],
+) -> Result<Vec<Kept>, HubError> {
     let (named, gone) =
         delivery.replaces.as_ref().map(|own| (&own.receipts[..], &own.gone_turns[..])).unwrap_or_default();
-    for turn in &delivery.turns {
-        let earlier = writer.transaction.receipt_for_turn(writer.owner, &turn.key)?;
-        if let Some(earlier) = earlier.filter(|earlier| !named.contains(&earlier.receipt_id)) {
-            return Err(HubError::Conflict { earlier });
-        }
+    if let Some(earlier) =
+        writer.receipts_for_turns(keys)?.into_iter().find(|own| !named.contains(&own.receipt_id))
+    {
+        return Err(HubError::Conflict { earlier });
     }
-    let is_carried = |key: &String| delivery.turns.iter().any(|turn| turn.key == *key);
+    let is_carried = |key: &String| keys.contains(key);
     let mut records = Vec::new();
     for receipt in named {
-        let keys = writer.transaction.turns_of(writer.owner, receipt)?;
+        let keys = writer.turns_of(receipt)?;
         if !keys.iter().any(is_carried) || !keys.iter().all(|key| is_carried(key) || gone.contains(key)) {
             return Err(HubError::PartialOverlap);
         }
-        records.extend(writer.transaction.records_of(writer.owner, receipt)?);
+        records.extend(writer.records_where("receipt = ?2", receipt.into())?);
     }
     Ok(records)
 }
@@ -87,7 +93,7 @@ fn pair(
 ) -> Result<Vec<Option<String>>, HubError> {
     let mut statements = Vec::new();
     for Kept { record, .. } in replaced.iter() {
-        let earlier = writer.transaction.earlier_versions(writer.owner, &record.id)?;
+        let earlier = writer.earlier_versions(&record.id)?;
         statements.extend(earlier.into_iter().map(|version| (version.id, version.statement)));
     }
     let says = |old: &Kept, item: &Evidence| old.record.statement == item.statement.trim();
@@ -105,16 +111,6 @@ fn pair(
         }
     }
     Ok(ids)
-}
-
-/// Nothing is kept of an erased record's words, so any new item from its turns might be it again.
-fn cites_purged_turn(writer: &mut Writer, record: &Record) -> Result<bool, HubError> {
-    for key in record.cited_keys() {
-        if writer.transaction.is_purged(writer.owner, key)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 /// A record that has gone since the packet showed it is no reason to refuse the payload.

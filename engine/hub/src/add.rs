@@ -1,6 +1,7 @@
-//! The rules for records that come from no payload, and for erasing one.
+//! The rules for records that come from no payload.
 
-use terret_model::{Deed, Exported, Origin, Problem, Record, Revision, Status};
+use terret_model::hub::{Import, ImportResult, WholeRecord};
+use terret_model::{Deed, Invalid, Origin, Problem, Record, Revision, Status};
 
 use crate::{HubError, Kept, Outcome, Writer, Written, new_id, wording_key};
 
@@ -14,7 +15,7 @@ pub(crate) fn add(
     if let Some(earlier) = writer.repeated(request.as_deref())? {
         return Ok(earlier);
     }
-    record.validate()?;
+    record.validate().and_then(|()| record.check_envelope())?;
     let (by, supersedes, disputes) =
         (record.origin, record.supersedes.take(), std::mem::take(&mut record.disputes));
     let is_users = by == Origin::User;
@@ -30,7 +31,10 @@ pub(crate) fn add(
         is_open && (old.origin, old.kind, &old.sources) == (by, record.kind, &record.sources)
     };
     let same = writer.worded_alike(&record)?.into_iter().find(is_same).map(|old| old.record);
-    record.id = new_id();
+    // A client that could not reach its hub has already named the record to its user.
+    if !is_id(&record.id) || writer.is_taken(&record.id)? {
+        record.id = new_id();
+    }
     let mut record = same.clone().unwrap_or(record);
 
     if let Some(id) = supersedes {
@@ -59,50 +63,57 @@ fn linked(writer: &mut Writer, record: &Record, id: &str) -> Result<Kept, HubErr
     }
 }
 
-pub(crate) fn import(writer: &mut Writer, exported: &Exported, restores: bool) -> Result<bool, HubError> {
-    let (record, earlier) = (&exported.record, &exported.earlier_versions);
-    let is_id = |id: &str| id.len() == 32 && id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-    for version in earlier.iter().chain([record]) {
-        if version.id != record.id || !is_id(&version.id) || !is_id(&version.version_id) {
-            return Err(HubError::Invalid(
-                Problem::new("an id", "is not one that terret gave this record").into(),
-            ));
-        }
-        version.validate()?;
-    }
-    if writer.transaction.is_taken(&record.id)? {
-        return Ok(false);
-    }
-    let kept = |record: &Record| Kept {
-        record: record.clone(),
-        receipt: None,
-        item_ref: None,
-        is_users: exported.reviewed && restores,
-    };
-    earlier.iter().rev().chain([record]).try_for_each(|version| writer.put(&kept(version)))?;
-    if !restores && record.status.is_recalled() {
-        let mut new = kept(record);
-        (new.record.status, new.record.origin) = (Status::Candidate, Origin::Import);
-        new.record.revision = Some(Revision { action: Deed::Import, by: Origin::Import, reason: None });
-        writer.put_version(new)?;
-    }
-    Ok(true)
+fn is_id(id: &str) -> bool {
+    id.len() == 32 && id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
-pub(crate) fn purge(writer: &mut Writer, id: &str) -> Result<(), HubError> {
-    let mut kept = writer.transaction.record(writer.owner, id)?.ok_or(HubError::NoRecord)?;
-    writer.withdraw(&mut kept.record, Origin::User)?;
-    let versions = writer.transaction.earlier_versions(writer.owner, id)?;
-    let cited = versions.iter().chain([&kept.record]).flat_map(Record::cited_keys);
-    let turn_keys: Vec<String> = cited.cloned().collect();
-    writer.transaction.erase_payloads(writer.owner, kept.receipt.as_deref(), &turn_keys)?;
-    let sequence = writer.transaction.next_sequence(writer.owner)?;
-    Ok(writer.transaction.erase_record(writer.owner, sequence, id, &turn_keys)?)
+pub(crate) fn import(writer: &mut Writer, import: &Import) -> Result<Vec<ImportResult>, HubError> {
+    for holding in &import.holdings {
+        let keys: Vec<String> = holding.turns.iter().map(|turn| turn.key.clone()).collect();
+        if !keys.is_empty()
+            && writer.receipts_for_turns(&keys)?.is_empty()
+            && writer.turns_of(&holding.receipt_id)?.is_empty()
+        {
+            writer.put_holding(holding)?;
+        }
+    }
+    import.records.iter().map(|whole| import_one(writer, whole, import.restores)).collect()
+}
+
+fn import_one(writer: &mut Writer, whole: &WholeRecord, restores: bool) -> Result<ImportResult, HubError> {
+    let mut exported = whole.exported.clone();
+    // Whoever wrote it, it is now the owner's.
+    exported.versions_mut().for_each(|version| version.author = None);
+    let (record, earlier) = (exported.record, exported.earlier_versions);
+    if let Err(invalid) =
+        earlier.iter().chain([&record]).try_for_each(|version| check_version(version, &record.id))
+    {
+        return Ok(ImportResult::Invalid(invalid));
+    } else if writer.is_taken(&record.id)? {
+        return Ok(ImportResult::Known);
+    }
+    let (receipt, item_ref) = (whole.receipt_id.clone(), whole.item_ref.clone());
+    let mut kept = Kept { record, receipt, item_ref, is_users: exported.reviewed && restores };
+    writer.put_whole(&kept, &earlier)?;
+    if !restores && kept.record.status.is_recalled() {
+        (kept.record.status, kept.record.origin) = (Status::Candidate, Origin::Import);
+        kept.record.revision = Some(Revision { action: Deed::Import, by: Origin::Import, reason: None });
+        writer.put_version(kept)?;
+    }
+    Ok(ImportResult::New)
+}
+
+fn check_version(version: &Record, id: &str) -> Result<(), Invalid> {
+    if version.id != id || !is_id(id) || !is_id(&version.version_id) {
+        return Err(Problem::new("an id", "is not one that terret gave this record").into());
+    }
+    version.validate().and_then(|()| version.check_envelope())
 }
 
 impl Writer<'_> {
     fn worded_alike(&mut self, record: &Record) -> Result<Vec<Kept>, HubError> {
-        Ok(self.transaction.records_worded(self.owner, &wording_key(record))?)
+        let alike = self.records_where("wording = ?2", wording_key(record).into())?;
+        Ok(alike.into_iter().filter(|kept| kept.record.author.is_none()).collect())
     }
 
     /// Whether the user has thrown out these very words, and has not taken them back in.
@@ -114,13 +125,13 @@ impl Writer<'_> {
 
     /// What an earlier request with this key wrote, as it is now.
     pub(crate) fn repeated(&mut self, request: Option<&str>) -> Result<Option<Written>, HubError> {
-        let earlier = request.map(|key| self.transaction.request(self.owner, key)).transpose()?;
+        let earlier = request.map(|key| self.request(key)).transpose()?;
         let Some(id) = earlier.flatten() else { return Ok(None) };
-        let kept = self.transaction.record(self.owner, &id)?.ok_or(HubError::Erased)?;
+        let kept = self.record(&id)?.ok_or(HubError::Erased)?;
         Ok(Some(Written { record: kept.record, outcome: Outcome::Repeated }))
     }
 
     pub(crate) fn remember(&mut self, request: Option<&str>, id: &str) -> Result<(), HubError> {
-        Ok(request.map_or(Ok(()), |key| self.transaction.put_request(self.owner, key, id))?)
+        Ok(request.map_or(Ok(()), |key| self.put_request(key, id))?)
     }
 }

@@ -5,7 +5,7 @@ use terret_model::{Action, Change, Deed, Edit, Origin, Record, Revision, Status}
 use crate::{HubError, Outcome, Writer, Written};
 
 pub(crate) fn change(writer: &mut Writer, change: &Change) -> Result<Written, HubError> {
-    let mut kept = writer.transaction.record(writer.owner, &change.id)?.ok_or(HubError::NoRecord)?;
+    let mut kept = writer.record(&change.id)?.ok_or(HubError::NoRecord)?;
     let request = change.request_id.as_ref().map(|id| terret_core::digest(["change", &change.id, id]));
     if let Some(earlier) = writer.repeated(request.as_deref())? {
         return Ok(earlier);
@@ -39,7 +39,7 @@ fn check_new_texts(before: &Record, after: &Record) -> Result<(), HubError> {
     let statement = if is_reworded { &after.statement } else { "unchanged" };
     let mut new = Record::new(after.kind, statement.to_owned(), after.origin, after.stored_at);
     (new.revision, new.sources) = (after.revision.clone(), after.sources.clone());
-    Ok(new.validate()?)
+    Ok(new.validate().and_then(|()| new.check_envelope())?)
 }
 
 fn check_authority(change: &Change, record: &Record) -> Result<(), HubError> {

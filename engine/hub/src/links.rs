@@ -8,8 +8,10 @@ use crate::{HubError, Kept, Writer};
 impl Writer<'_> {
     /// Another record of the same project.
     pub(crate) fn peer(&mut self, record: &Record, id: &str) -> Result<Option<Kept>, HubError> {
-        let other = self.transaction.record(self.owner, id)?;
-        Ok(other.filter(|other| other.record.project == record.project && id != record.id))
+        let other = self.record(id)?;
+        Ok(other.filter(|other| {
+            other.record.project == record.project && other.record.author.is_none() && id != record.id
+        }))
     }
 
     /// A model's word never buries a record that is the user's: the two then stand side by side. What
@@ -88,6 +90,6 @@ impl Writer<'_> {
 
     pub(crate) fn revise(&mut self, mut kept: Kept, action: Deed, by: Origin) -> Result<(), HubError> {
         kept.record.revision = Some(Revision { action, by, reason: None });
-        self.put_version(kept).map(drop)
+        Ok(self.put_version(kept).map(drop)?)
     }
 }

@@ -4,7 +4,8 @@ use terret_aliases::Dictionary;
 use terret_core::Host;
 use terret_history::Project;
 use terret_hub::{HubError, Written};
-use terret_model::{Attribution, Confidence, Kind, Origin, ProjectRef, Record, Source, TurnSource};
+use terret_model::hub::Addition;
+use terret_model::{Kind, Origin, ProjectRef, Source, TurnSource};
 
 use crate::{Memory, files};
 
@@ -30,8 +31,8 @@ pub struct Note<'a> {
     pub author: Author<'a>,
     /// Its project.
     pub project: &'a Project,
-    /// The top of the project's checkout, as a physical path.
-    pub checkout: &'a Path,
+    /// The top of the project's checkout, as a physical path. A served hub has none, and takes files by their names alone.
+    pub checkout: Option<&'a Path>,
     /// The absolute paths of files in the checkout that support it.
     pub files: Vec<PathBuf>,
     /// The turns that support it.
@@ -63,18 +64,27 @@ impl Memory {
         if note.files.len() + note.turns.len() > SOURCES {
             return Err(AddError::TooManySources);
         }
-        let statement = terret_redact::mask(note.statement.trim()).into();
-        let mut record = Record::new(note.kind, statement, Origin::User, host.now());
-        match note.author {
-            Author::User => record.attribution = Attribution::User,
-            Author::Agent(harness) => {
-                (record.origin, record.harness) = (Origin::Agent, harness.map(str::to_owned));
-                (record.attribution, record.confidence) = (Attribution::Assistant, Confidence::Reported);
-            }
-        }
-        record.occurred_at = Some(record.stored_at);
-        (record.supersedes, record.disputes) = (note.supersedes, note.disputes.into_iter().collect());
-        let file = |path: PathBuf| match files::source(&path, note.checkout, &note.project.folder, host) {
+        let (by, harness) = match note.author {
+            Author::User => (Origin::User, None),
+            Author::Agent(harness) => (Origin::Agent, harness.map(str::to_owned)),
+        };
+        let mut new = Addition {
+            id: None,
+            project: note.project.reference.clone(),
+            kind: note.kind,
+            statement: terret_redact::mask(note.statement.trim()).into(),
+            by,
+            harness,
+            at: Some(host.now()),
+            sources: Vec::new(),
+            supersedes: note.supersedes,
+            disputes: note.disputes,
+            request_id: note.request_id.map(Into::into),
+        };
+        let file = |path: PathBuf| match note.checkout.map_or_else(
+            || files::unseen(&path),
+            |checkout| files::source(&path, checkout, &note.project.folder, host),
+        ) {
             Ok(file) => Ok(Source::File(file)),
             Err(reason) => Err(AddError::Source { path, reason }),
         };
@@ -82,24 +92,25 @@ impl Memory {
             note.files.into_iter().map(file).chain(note.turns.into_iter().map(|turn| Ok(Source::Turn(turn))))
         {
             let source = source?;
-            if !record.sources.contains(&source) {
-                record.sources.push(source);
+            if !new.sources.contains(&source) {
+                new.sources.push(source);
             }
         }
-        let mut project = note.project.reference.clone();
-        self.hide_names([&mut record.statement], &mut project).map_err(HubError::from)?;
-        let written = self.hub.add(record, &project, note.request_id)?;
+        self.hide_names([&mut new.statement], &mut new.project).map_err(HubError::from)?;
+        let written = self.authority.add(new, host)?;
         Ok(self.shown(written))
     }
 
     /// With aliases on, hides the names that capture has met in this project.
-    pub(crate) fn hide_names<'t>(
+    pub fn hide_names<'t>(
         &mut self,
         texts: impl IntoIterator<Item = &'t mut String>,
         project: &mut ProjectRef,
     ) -> terret_base::Result<()> {
-        if self.base.settings()?.uses_aliases() {
-            let dictionary = Dictionary::open(&self.base)?;
+        if let Some(base) = &self.base
+            && base.settings()?.uses_aliases()
+        {
+            let dictionary = Dictionary::open(base)?;
             let mut veil = dictionary.veil(Some(&project.id))?;
             texts.into_iter().for_each(|text| veil.hide(text));
             if !project.label.is_empty() {

@@ -29,6 +29,18 @@ pub(crate) fn source(named: &Path, checkout: &Path, root: &Path, host: &Host) ->
     Ok(FileSource { path: parts.join("/"), hash: hash(&path, checkout)? })
 }
 
+/// A file that cannot be read from here. Its hash is empty until a machine that has it refreshes the record.
+pub(crate) fn unseen(named: &Path) -> Result<FileSource, String> {
+    let path = named.to_string_lossy().replace('\\', "/");
+    match path.strip_prefix("./").unwrap_or(&path) {
+        _ if holds_secrets(named) => Err("files of that name hold secrets".into()),
+        path if path.starts_with(['/', '~']) || path.contains(':') => {
+            Err("give it from the top of the project".into())
+        }
+        path => Ok(FileSource { path: path.to_owned(), hash: String::new() }),
+    }
+}
+
 fn inside<'a>(path: &'a Path, checkout: &Path) -> Result<&'a Path, String> {
     path.strip_prefix(checkout).map_err(|_| format!("it lies outside the project `{}`", checkout.display()))
 }

@@ -11,8 +11,10 @@ use terret_model::{Record, Source, Status};
 use crate::files;
 
 /// Compares sources with this machine's files and history. It reads each file once, and writes nothing.
+#[derive(Default)]
 pub struct Freshness<'a> {
-    history: &'a History,
+    /// A served hub has none, and sees no change.
+    history: Option<&'a History>,
     checkouts: RefCell<HashMap<String, Option<PathBuf>>>,
     hashes: RefCell<HashMap<PathBuf, Option<String>>>,
 }
@@ -23,14 +25,20 @@ impl<'a> Freshness<'a> {
         let here = history
             .find_project(place)?
             .map(|project| (project.reference.id, Some(place.checkout().to_owned())));
-        Ok(Self { history, checkouts: RefCell::new(here.into_iter().collect()), hashes: RefCell::default() })
+        Ok(Self {
+            history: Some(history),
+            checkouts: RefCell::new(here.into_iter().collect()),
+            hashes: RefCell::default(),
+        })
     }
 
     /// The sources that have changed or gone.
     pub fn changed<'r>(&self, record: &'r Record) -> Result<Vec<&'r Source>> {
         let mut changed = Vec::new();
         for source in &record.sources {
-            changed.extend((self.now(record, source)?.as_ref() != Some(source)).then_some(source));
+            let was_never_hashed = matches!(source, Source::File(file) if file.hash.is_empty());
+            let is_same = self.now(record, source)?.is_some_and(|now| was_never_hashed || now == *source);
+            changed.extend((!is_same).then_some(source));
         }
         Ok(changed)
     }
@@ -54,7 +62,8 @@ impl<'a> Freshness<'a> {
     fn now(&self, record: &Record, source: &Source) -> Result<Option<Source>> {
         let mut source = source.clone();
         if let Source::Turn(turn) = &mut source
-            && let Some(head) = self.history.turn_head_by_key(&turn.turn_key)?
+            && let Some(history) = self.history
+            && let Some(head) = history.turn_head_by_key(&turn.turn_key)?
         {
             turn.turn_digest = head.digest;
             return Ok((!head.rewound).then_some(source));
@@ -70,7 +79,7 @@ impl<'a> Freshness<'a> {
 
     fn checkout(&self, project: &str) -> Option<PathBuf> {
         let find = || {
-            self.history.project(project).ok().map(|project| project.folder).filter(|folder| folder.is_dir())
+            self.history?.project(project).ok().map(|project| project.folder).filter(|folder| folder.is_dir())
         };
         self.checkouts.borrow_mut().entry(project.to_owned()).or_insert_with(find).clone()
     }

@@ -36,6 +36,7 @@ impl Doubt {
     /// That of a record as it stands, if there is one.
     pub fn about(record: &Record, now: Timestamp) -> Option<Self> {
         match record.status {
+            _ if record.author.is_some() => None,
             Status::Disputed => Some(Self::Disputed),
             Status::Contextual if !record.disputes.is_empty() => Some(Self::Disputed),
             Status::Stale => Some(Self::Stale),
@@ -63,24 +64,25 @@ impl Doubt {
 impl Memory {
     /// Up to two ids that start so.
     pub fn ids_starting(&self, start: &str) -> Result<Vec<String>> {
-        self.hub.store().ids_starting(start)
+        self.hub().ids_starting(start)
     }
 
     /// Changes a record. Secrets in the new texts are masked.
-    pub fn change(&mut self, mut change: Change, now: Timestamp) -> Result<Written, HubError> {
-        let record = self.hub.store().record(&change.id)?.ok_or(HubError::NoRecord)?;
+    pub fn change(&mut self, mut change: Change, host: &Host) -> Result<Written, HubError> {
+        let record = self.hub().record(&change.id)?.ok_or(HubError::NoRecord)?;
         change.texts_mut().for_each(|text| *text = terret_redact::mask(text.trim()).into_owned());
         self.hide_names(change.texts_mut(), &mut unlabelled(record.project))?;
-        let written = self.hub.change(&change, now)?;
+        let written = self.authority.change(change, host)?;
         Ok(self.shown(written))
     }
 
-    /// Approves a record on the user's word, with its sources as they were. `None` if there is no such record.
-    pub fn approve(&mut self, id: &str, now: Timestamp) -> Result<Option<Record>, HubError> {
-        match self.change(Change::new(id, Action::Approve(None), Origin::User), now) {
-            Err(HubError::NoRecord) => Ok(None),
-            written => Ok(Some(written?.record)),
-        }
+    /// Approves a record on the user's word, with its sources as they were, and without the network. `None` if
+    /// there is no such record.
+    pub fn approve(&mut self, id: &str, now: Timestamp) -> Result<Option<Written>, HubError> {
+        let Some(record) = self.hub().record(id)? else { return Ok(None) };
+        let mut change = Change::new(id, Action::Approve(None), Origin::User);
+        change.version_id = Some(record.version_id);
+        Ok(Some(self.shown(self.authority.change_later(change, now)?)))
     }
 
     /// Up to `limit` recalled records of its project that share the rarest words with this one.

@@ -9,15 +9,14 @@ const PER_KIND: usize = 24;
 impl Memory {
     /// Up to `limit` of a project's records of one kind that may be recalled, the approved first.
     pub fn latest(&self, project: &str, kind: Kind, limit: usize) -> Result<Vec<Record>> {
-        let records = self.hub.store().of_kind(project, kind, PER_KIND.max(limit))?.into_iter();
+        let records = self.hub().of_kind(project, kind, PER_KIND.max(limit))?.into_iter();
         Ok(self.restored(records.filter(|record| record.status.is_recalled()).take(limit).collect()))
     }
 
     /// What holds in a project whatever is asked, the most needed first: its pinned records, and then
     /// its constraints, decisions and open failures in turn, so that no kind crowds out another.
     pub fn standing(&self, project: &str) -> Result<Vec<Record>> {
-        let (store, when) =
-            (self.hub.store(), |record: &Record| record.occurred_at.unwrap_or(record.stored_at));
+        let (store, when) = (self.hub(), |record: &Record| record.occurred_at.unwrap_or(record.stored_at));
         let of_kind = |kind| -> Result<Vec<Record>> {
             let mut records = store.of_kind(project, kind, PER_KIND)?;
             records.retain(|record| record.status.is_recalled() && !record.pinned);
@@ -73,7 +72,10 @@ mod tests {
             (record.version_id, record.project) = (record.id.clone(), Some("p".into()));
             let exported =
                 Exported { record, reviewed: false, origin_hash: None, earlier_versions: Vec::new() };
-            memory.hub.import(&[exported], true, at).unwrap().remove(0).unwrap();
+            assert_eq!(
+                memory.import(vec![exported], true, &host).unwrap(),
+                [terret_model::hub::ImportResult::New]
+            );
         };
         let episode = |title: &str, stage: Stage| {
             serde_json::from_value(serde_json::json!({ "title": title, "stage": stage })).ok()

@@ -1,9 +1,10 @@
 //! Records on their way to and from another base.
 
-use jiff::Timestamp;
 use terret_base::Result;
+use terret_core::Host;
 use terret_hub::HubError;
-use terret_model::{Exported, Invalid, Record};
+use terret_model::hub::{Import, ImportResult};
+use terret_model::{Exported, Record};
 
 use crate::Memory;
 use crate::review::unlabelled;
@@ -12,7 +13,7 @@ impl Memory {
     /// A record with its earlier versions and its private names.
     pub fn export(&self, record: Record, origin_hash: Option<String>) -> Result<Exported> {
         let (reviewed, earlier_versions) =
-            (self.hub.store().is_users(&record.id)?, self.earlier_versions(&record.id)?);
+            (self.hub().is_users(&record.id)?, self.earlier_versions(&record.id)?);
         Ok(Exported { record, reviewed, origin_hash, earlier_versions })
     }
 
@@ -22,9 +23,10 @@ impl Memory {
         &mut self,
         mut records: Vec<Exported>,
         restores: bool,
-        now: Timestamp,
-    ) -> Result<Vec<Result<bool, Invalid>>, HubError> {
-        let uses_aliases = self.base.settings()?.uses_aliases();
+        host: &Host,
+    ) -> Result<Vec<ImportResult>, HubError> {
+        let uses_aliases =
+            self.base.as_ref().map(|base| base.settings()).transpose()?.is_some_and(|own| own.uses_aliases());
         for version in records.iter_mut().flat_map(Exported::versions_mut) {
             version.texts_mut().for_each(|text| *text = terret_redact::mask(text).into_owned());
             if uses_aliases {
@@ -35,6 +37,9 @@ impl Memory {
                 version.project_label = label.and(Some(project.label));
             }
         }
-        self.hub.import(&records, restores, now)
+        self.authority.import(
+            Import { records: records.into_iter().map(Into::into).collect(), restores, holdings: Vec::new() },
+            host,
+        )
     }
 }

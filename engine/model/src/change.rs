@@ -1,12 +1,14 @@
 //! Changes to a record, as a hub is asked for them and as a record remembers them.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::schema::Time;
 use crate::{Area, Attribution, Deed, Kind, Origin, Record, Source};
 
 /// A request to change one record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Change {
@@ -14,7 +16,7 @@ pub struct Change {
     pub id: String,
     /// What is to happen.
     pub action: Action,
-    /// Who asks: the user, or an agent.
+    /// Who asks: the user, or an agent. A harness's key makes it an agent.
     pub by: Origin,
     /// Why. From an agent, what the user asked for.
     pub reason: Option<String>,
@@ -44,7 +46,7 @@ impl Change {
 }
 
 /// What can happen to a record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Action {
     /// The user vouches for it, with its sources as they are now if they are given.
@@ -65,13 +67,31 @@ pub enum Action {
     MarkStale,
 }
 
+impl Action {
+    /// Its word.
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Approve(_) => "approve",
+            Self::Refresh(_) => "refresh",
+            Self::Edit(_) => "edit",
+            Self::Dispute(_) => "dispute",
+            Self::Invalidate => "invalidate",
+            Self::Suppress => "suppress",
+            Self::Pin(true) => "pin",
+            Self::Pin(false) => "unpin",
+            Self::MarkStale => "sweep",
+        }
+    }
+}
+
 /// New values for a record's fields. An agent may give only the first three.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[expect(missing_docs, reason = "the fields are the record's")]
 pub struct Edit {
     pub statement: Option<String>,
     pub attribution: Option<Attribution>,
+    #[schemars(with = "Option<Time>")]
     pub occurred_at: Option<Timestamp>,
     pub kind: Option<Kind>,
     pub area: Option<Area>,
@@ -79,7 +99,7 @@ pub struct Edit {
 }
 
 /// What made one version of a record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Revision {
     /// What was done.
     pub action: Deed,
@@ -91,7 +111,7 @@ pub struct Revision {
 }
 
 /// All that is known of one record, as an export has it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Exported {
     /// Its current version.

@@ -1,11 +1,13 @@
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+use crate::schema::Time;
 use crate::{Payload, Role};
 
 /// A payload in the envelope that terret adds from history. It holds no session text and no path.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Delivery {
     /// The payload.
@@ -28,7 +30,7 @@ pub struct Delivery {
 }
 
 /// What a forced payload replaces. It names receipts, so that it cannot undo a later one.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Replacement {
     /// The receipts' ids.
@@ -38,7 +40,7 @@ pub struct Replacement {
 }
 
 /// An accepted range.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Holding {
     /// Its receipt's id.
@@ -66,7 +68,7 @@ impl Delivery {
 }
 
 /// What a hub may know of a project.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ProjectRef {
     /// Its opaque id.
@@ -78,7 +80,7 @@ pub struct ProjectRef {
 }
 
 /// A turn of a range.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct TurnRef {
     /// Its number in the session, on the machine that captured it.
     pub turn: u32,
@@ -89,20 +91,21 @@ pub struct TurnRef {
 }
 
 /// A message of a packet, without its text.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct MessageRef {
     /// Its turn.
     pub turn: u32,
     /// Who said it.
     pub role: Role,
     /// When, if that was recorded.
+    #[schemars(with = "Option<Time>")]
     pub at: Option<Timestamp>,
     /// Its opaque id.
     pub locator: String,
 }
 
 /// A hub's acknowledgement of one payload.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Receipt {
     /// Its id.

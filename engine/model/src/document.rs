@@ -1,5 +1,6 @@
 //! What sets a document's payload apart. Its range names the document and chunk, and its items cite passages.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ const SESSION_FIELDS: [&str; 2] = ["decisions", "verification"];
 const SESSION_ITEM_FIELDS: [&str; 2] = ["decisionRefs", "sources"];
 
 /// The part of the envelope that only a document's payload has.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct DocumentEnvelope {
     /// The file's name, without its folder.
     pub name: String,
@@ -20,7 +21,7 @@ pub struct DocumentEnvelope {
 }
 
 /// What supports one item.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Support {
     /// The passages that it cites, counting from 1 in the chunk.
     pub passages: Vec<u32>,
@@ -29,7 +30,7 @@ pub struct Support {
 }
 
 /// A chunk of a document that supports a record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DocumentSource {
     /// The file's name, without its folder.

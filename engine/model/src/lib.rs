@@ -3,6 +3,8 @@
 mod change;
 mod delivery;
 mod document;
+mod envelope;
+pub mod hub;
 mod parse;
 mod payload;
 mod record;
@@ -13,6 +15,7 @@ mod words;
 pub use change::{Action, Change, Edit, Exported, Revision};
 pub use delivery::{Delivery, Holding, MessageRef, ProjectRef, Receipt, Replacement, TurnRef};
 pub use document::{DocumentEnvelope, DocumentSource, Support, document_answer_schema};
+pub use envelope::{check_ids, clean_label};
 pub use parse::{PAYLOAD_BYTES, Range};
 pub use payload::{Citation, Episode, Evidence, PAYLOAD_VERSION, Payload, PrivateName};
 pub use record::{FileSource, Record, Source, TurnSource};

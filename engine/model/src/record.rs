@@ -1,12 +1,14 @@
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::schema::Time;
 use crate::{Area, Attribution, Confidence, Episode, Kind, Origin, Revision, Role, Status};
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// One durable, sourced, versioned statement.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Record {
@@ -39,8 +41,10 @@ pub struct Record {
     /// The harness that it came from.
     pub harness: Option<String>,
     /// When it happened, if that is known.
+    #[schemars(with = "Option<Time>")]
     pub occurred_at: Option<Timestamp>,
     /// When the hub stored it.
+    #[schemars(with = "Time")]
     pub stored_at: Timestamp,
     /// What supports it.
     pub sources: Vec<Source>,
@@ -61,10 +65,14 @@ pub struct Record {
     pub disputes: Vec<String>,
     /// When the user last said that it holds, if that was after it was written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Time>")]
     pub checked_at: Option<Timestamp>,
     /// An agent has corrected it at the user's request, and the user has not looked at it since.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub corrected_by_agent: bool,
+    /// The teammate whose record it is. The reader's own have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
     /// What made this version of the one before.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<Revision>,
@@ -99,6 +107,7 @@ impl Record {
             disputes: Vec::new(),
             checked_at: None,
             corrected_by_agent: false,
+            author: None,
             revision: None,
         }
     }
@@ -178,7 +187,7 @@ impl Record {
 }
 
 /// What supports a record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Source {
     /// A message of a session.
@@ -200,7 +209,7 @@ impl Source {
 }
 
 /// A message that supports a record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TurnSource {
     /// The harness that held the session.
@@ -212,6 +221,7 @@ pub struct TurnSource {
     /// Who said it.
     pub role: Role,
     /// When, if that was recorded.
+    #[schemars(with = "Option<Time>")]
     pub at: Option<Timestamp>,
     /// The message's id in the packet.
     pub locator: String,
@@ -222,7 +232,7 @@ pub struct TurnSource {
 }
 
 /// A file that supports a record.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FileSource {
     /// Its path from the top of the project, with `/` between the parts.
     pub path: String,

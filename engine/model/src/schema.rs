@@ -36,3 +36,16 @@ fn make_strict(schema: &mut Value) {
         keywords.insert("required".into(), json!(names));
     }
 }
+
+/// Stands for a timestamp in schemas.
+pub(crate) struct Time;
+
+impl schemars::JsonSchema for Time {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Time".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "string", "format": "date-time" })
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -38,7 +39,7 @@ const NOT_FROM_SESSIONS: [Check; 3] = [
 ];
 
 /// One broken rule.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Problem {
     field: String,
     message: String,
@@ -58,7 +59,7 @@ impl fmt::Display for Problem {
 }
 
 /// The rules that something breaks: one or more.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Invalid(Vec<Problem>);
 
 impl Invalid {
@@ -192,7 +193,7 @@ impl Delivery {
             }
         }
         if let Some(document) = &self.document {
-            rules.bounded("document.name", &document.name, TEXT_CHARACTERS, &NEVER);
+            rules.name("document.name", &document.name);
             let is_sound = document.support.len() == payload.evidence.len()
                 && document.support.iter().all(|support| support.candidate || !support.passages.is_empty());
             rules.require(
@@ -214,7 +215,7 @@ impl Delivery {
 }
 
 #[derive(Default)]
-struct Rules(Vec<Problem>);
+pub(crate) struct Rules(Vec<Problem>);
 
 impl Rules {
     fn evidence(&mut self, item: &Evidence, field: impl Fn(&str) -> String) {
@@ -253,14 +254,18 @@ impl Rules {
         );
     }
 
-    fn require(&mut self, holds: bool, field: &str, message: &str) {
+    pub(crate) fn require(&mut self, holds: bool, field: &str, message: &str) {
         if !holds {
             self.0.push(Problem::new(field, message));
         }
     }
 
-    fn count(&mut self, field: &str, count: usize, limit: usize) {
+    pub(crate) fn count(&mut self, field: &str, count: usize, limit: usize) {
         self.require(count <= limit, field, &format!("has more than {limit} items"));
+    }
+
+    pub(crate) fn name(&mut self, field: &str, name: &str) {
+        self.bounded(field, name, TEXT_CHARACTERS, &NEVER);
     }
 
     fn texts(&mut self, field: &str, texts: &[String], items: usize, characters: usize) {
@@ -282,7 +287,7 @@ impl Rules {
         checks.iter().for_each(|(is_broken, message)| self.require(!is_broken(text), field, message));
     }
 
-    fn finish(mut self) -> Result<(), Invalid> {
+    pub(crate) fn finish(mut self) -> Result<(), Invalid> {
         self.0.truncate(REPORTED_PROBLEMS);
         if self.0.is_empty() { Ok(()) } else { Err(Invalid(self.0)) }
     }

@@ -72,8 +72,10 @@ struct Draft {
 impl Question {
     /// About the latest approved records of one project, or of all. `None` if there are none.
     pub fn about(base: &Base, project: Option<&str>) -> Result<Option<Self>> {
-        let approved =
-            Memory::open(base)?.list(project)?.into_iter().filter(|record| record.status == Status::Approved);
+        let approved = Memory::open(base)?
+            .list(project)?
+            .into_iter()
+            .filter(|record| record.status == Status::Approved && record.author.is_none());
         let records: Vec<Record> = approved.take(RECORDS).collect();
         Ok((!records.is_empty()).then(|| Self { project: project.map(Into::into), records }))
     }

@@ -1,9 +1,10 @@
 //! How the user works with agents.
 //!
-//! The profile is worked out from history when it is asked for, and is stored nowhere. So it cannot hold up
+//! The profile is worked out from history when it is asked for, and the base stores none of it. So it cannot hold up
 //! a payload, force adds nothing to it, and it follows every revocation and erasure. Only insights are kept.
 
 mod insights;
+mod observed;
 mod profile;
 mod signals;
 
@@ -11,7 +12,8 @@ use terret_base::{Base, Result};
 use terret_history::History;
 
 pub use insights::{Insight, Question, prune_insights, standing_insights};
-pub use profile::{Evidence, Group, Profile, Score, Sighting};
+pub use observed::{Observed, ObservedTurn};
+pub use profile::{Evidence, Group, Profile, SESSIONS, Score, Sighting};
 pub use signals::Dimension;
 
 /// One line of what an agent is given when it asks for background.

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use terret_base::{Base, Result};
-use terret_history::{History, Session};
+use terret_history::History;
 use terret_memory::Memory;
-use terret_model::Area;
+use terret_model::{Area, Record};
 
-use crate::Dimension;
 use crate::signals::{self, SIGNALS};
+use crate::{Dimension, Observed, ObservedTurn};
 
 /// How many of the latest granted sessions are read.
-const SESSIONS: usize = 500;
+pub const SESSIONS: usize = 500;
 
 /// How the user works with agents. It holds nothing that they wrote.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Profile {
@@ -34,7 +35,7 @@ pub struct Profile {
 }
 
 /// A dimension's score, with what it rests on.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The score.
@@ -47,7 +48,7 @@ pub struct Evidence {
 }
 
 /// How often a signal shows.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Score {
     /// The dimension.
@@ -62,7 +63,7 @@ pub struct Score {
 }
 
 /// The turns of one session that show a signal.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Sighting {
@@ -73,7 +74,7 @@ pub struct Sighting {
 }
 
 /// The sessions that have an area, model or thinking level in common.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Group {
     /// That which they have in common.
@@ -84,53 +85,42 @@ pub struct Group {
     pub dimensions: Vec<Score>,
 }
 
-/// What is kept of one granted turn.
-struct Reading {
-    session_ref: String,
-    turn: u32,
-    model: Option<String>,
-    thinking: Option<String>,
-    shows: Vec<Dimension>,
+/// One granted turn, with its session.
+struct Reading<'a> {
+    session_ref: &'a str,
+    turn: &'a ObservedTurn,
 }
 
 impl Profile {
-    /// Reads the granted turns. Scripts' sessions and imported turns may not be the user's, and stay out.
+    /// Reads the granted turns.
     pub fn of(base: &Base, history: &History) -> Result<Self> {
-        let (grants, mut readings) = (terret_capture::session_grants(base)?, Vec::new());
-        let (mut sessions, mut is_cut) = (0, false);
-        for session in history.sessions()?.iter().filter(|session| !session.headless) {
-            let Some(grant) = grants.iter().find(|grant| grant.covers(session)) else { continue };
-            let mut heads = history.turn_heads(session)?;
-            heads.retain(|turn| !turn.imported && grant.admits(session, turn).is_ok());
-            if heads.is_empty() {
-                continue;
-            }
-            is_cut = sessions == SESSIONS;
-            if is_cut {
-                break;
-            }
-            sessions += 1;
-            for head in heads {
-                readings.extend(read(history, session, head.number)?);
-            }
-        }
+        let observed = Observed::latest(base, history, |_, _| Ok(true))?;
+        Ok(Self::from_observed(&observed, &Memory::open(base)?.list(None)?))
+    }
 
-        let (all, areas) = (Vec::from_iter(&readings), areas(base)?);
+    /// That of these sessions, the latest first. The records give them their areas.
+    pub fn from_observed(observed: &[Observed], records: &[Record]) -> Self {
+        let (sessions, is_cut) = (observed.len().min(SESSIONS), observed.len() > SESSIONS);
+        let readings: Vec<Reading> = observed[..sessions]
+            .iter()
+            .flat_map(|own| own.turns.iter().map(|turn| Reading { session_ref: &own.session_ref, turn }))
+            .collect();
+        let (all, areas) = (Vec::from_iter(&readings), areas(records));
         let evidence = |(score, signal): (Score, &signals::Signal)| Evidence {
             statement: score.score.map(|_| signal.statement),
             evidence: sightings(&all, score.dimension),
             score,
         };
-        Ok(Self {
+        Self {
             sessions,
             is_cut,
             dimensions: scores(&all).into_iter().zip(&SIGNALS).map(evidence).collect(),
             by_area: groups(&readings, |turn| {
-                areas.get(&turn.session_ref).into_iter().flatten().copied().collect()
+                areas.get(turn.session_ref).into_iter().flatten().copied().collect()
             }),
-            by_model: groups(&readings, |turn| turn.model.as_deref().into_iter().collect()),
-            by_thinking: groups(&readings, |turn| turn.thinking.as_deref().into_iter().collect()),
-        })
+            by_model: groups(&readings, |own| own.turn.model.as_deref().into_iter().collect()),
+            by_thinking: groups(&readings, |own| own.turn.thinking.as_deref().into_iter().collect()),
+        }
     }
 
     /// A sentence for each dimension that has evidence.
@@ -142,40 +132,29 @@ impl Profile {
     }
 }
 
-fn read(history: &History, session: &Session, number: u32) -> Result<Option<Reading>> {
-    let is_first = number == 1 && session.parent_ref.is_none();
-    Ok(history.turns(session, number..=number)?.pop().map(|turn| Reading {
-        session_ref: session.session_ref.clone(),
-        turn: number,
-        shows: signals::in_request(&turn.user, is_first),
-        model: turn.details.model,
-        thinking: turn.details.thinking,
-    }))
-}
-
 /// The areas of each session's recalled records.
-fn areas(base: &Base) -> Result<HashMap<String, BTreeSet<&'static str>>> {
+fn areas(records: &[Record]) -> HashMap<String, BTreeSet<&'static str>> {
     let mut areas = HashMap::<_, BTreeSet<_>>::new();
-    for record in Memory::open(base)?.list(None)? {
+    for record in records {
         for source in
             record.turn_sources().filter(|_| record.status.is_recalled() && record.area != Area::Other)
         {
             areas.entry(source.session_ref.clone()).or_default().insert(record.area.as_str());
         }
     }
-    Ok(areas)
+    areas
 }
 
-fn by_session<'a>(turns: &'a [&'a Reading]) -> impl Iterator<Item = &'a [&'a Reading]> {
+fn by_session<'a>(turns: &'a [&'a Reading<'a>]) -> impl Iterator<Item = &'a [&'a Reading<'a>]> {
     turns.chunk_by(|a, b| a.session_ref == b.session_ref)
 }
 
 fn sightings(turns: &[&Reading], dimension: Dimension) -> Vec<Sighting> {
     let showing: Vec<&Reading> =
-        turns.iter().copied().filter(|turn| turn.shows.contains(&dimension)).collect();
+        turns.iter().copied().filter(|own| own.turn.shows.contains(&dimension)).collect();
     let sighting = |turns: &[&Reading]| Sighting {
-        session_ref: turns[0].session_ref.clone(),
-        turns: turns.iter().map(|turn| turn.turn).collect(),
+        session_ref: turns[0].session_ref.to_owned(),
+        turns: turns.iter().map(|own| own.turn.turn).collect(),
     };
     by_session(&showing).map(sighting).collect()
 }
@@ -190,7 +169,7 @@ fn scores(turns: &[&Reading]) -> Vec<Score> {
     SIGNALS.iter().map(score).collect()
 }
 
-fn groups<'a>(turns: &'a [Reading], names: impl Fn(&'a Reading) -> Vec<&'a str>) -> Vec<Group> {
+fn groups<'a>(turns: &'a [Reading<'a>], names: impl Fn(&'a Reading<'a>) -> Vec<&'a str>) -> Vec<Group> {
     let mut members = BTreeMap::<&str, Vec<&Reading>>::new();
     for turn in turns {
         names(turn).into_iter().for_each(|name| members.entry(name).or_default().push(turn));

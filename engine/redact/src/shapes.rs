@@ -18,7 +18,7 @@ const PREFIXES: &str = "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr
     glptt- glsa_ glc_ xox xapp- AIza ya29. GOCSPX- npm_ pypi- hf_ gsk_ xai- pplx- r8_ nvapi- lsv2_ pcsk_ tvly- fc- \
     dop_v1_ doo_v1_ dor_v1_ shpat_ shpss_ shpca_ shppa_ SG. key- xkeysib- re_ rubygems_ oy2 dckr_pat_ nfp_ HRKU- \
     sbp_ sb_secret_ pscale_ dapi hvs. hvb. pul- dp.st. dp.pt. tskey- sntrys_ sntryu_ NRAK- lin_api_ ntn_ secret_ \
-    CCIPAT_ fw_ rnd_ bkua_ napi_ figd_ PMAK- sqp_ squ_ sqa_ sq0atp- sq0csp- AGE-SECRET-KEY- ops_eyJ ATATT ATBB fm2_ SK LS0tLS1CRUdJTi";
+    CCIPAT_ fw_ rnd_ bkua_ napi_ figd_ PMAK- sqp_ squ_ sqa_ sq0atp- sq0csp- AGE-SECRET-KEY- ops_eyJ ATATT ATBB fm2_ terret_hub_ SK LS0tLS1CRUdJTi";
 
 static KNOWN_STARTS: LazyLock<Vec<&str>> = LazyLock::new(|| PREFIXES.split(' ').collect());
 

@@ -6,7 +6,8 @@ mod schema;
 use std::path::Path;
 
 use rmcp::model::JsonObject;
-use terret_history::{History, Place};
+use terret_core::Host;
+use terret_history::{History, Place, Project};
 use terret_hub::HubError;
 use terret_memory::{Author, Freshness, Memory, Note};
 use terret_model::{Action, Change, Edit, Origin, Record, Role, Status, TurnSource};
@@ -21,53 +22,50 @@ const CLOSEST: usize = 3;
 /// A record of another project looks like one that does not exist.
 const NO_RECORD: &str = "this project has no such record";
 
-impl Server {
-    pub(crate) fn update_memory(
-        &self,
-        update: &Update,
-        folder: &Path,
-        meta: &JsonObject,
-    ) -> Result<Reply, Failure> {
-        if update.sources.is_empty() && update.kind.needs_source() {
+/// The records that one call may write.
+pub(crate) struct Desk<'a> {
+    pub(crate) memory: Memory,
+    pub(crate) freshness: Freshness<'a>,
+    pub(crate) host: &'a Host,
+}
+
+impl Update {
+    /// A note without its sources.
+    pub(crate) fn note<'a>(&'a self, project: &'a Project, harness: Option<&'a str>) -> Note<'a> {
+        Note {
+            statement: &self.statement,
+            kind: self.kind,
+            author: Author::Agent(harness),
+            project,
+            checkout: None,
+            files: Vec::new(),
+            turns: Vec::new(),
+            supersedes: self.supersedes.clone(),
+            disputes: self.disputes.clone(),
+            request_id: self.request_id.as_deref(),
+        }
+    }
+
+    /// The references of turns, and the paths.
+    pub(crate) fn checked_sources(&self) -> Result<(Vec<&str>, Vec<&str>), Failure> {
+        if self.sources.is_empty() && self.kind.needs_source() {
             return Err(format!(
                 "a {} needs `sources`: files of the project, or references of turns. What the user \
-                                has just decided belongs in your final report",
-                update.kind
+                 has just decided belongs in your final report",
+                self.kind
             )
             .into());
         }
-        let (mut history, place) = (History::open(&self.base, &self.host)?, Place::of(folder, &self.host));
-        if history.excludes(folder)? {
-            return Err("the user has excluded this folder, so nothing of it is stored".into());
+        Ok(self.sources.iter().map(|source| source.trim()).partition(|source| source.starts_with("turn:")))
+    }
+}
+
+impl Desk<'_> {
+    pub(crate) fn save(&mut self, mut note: Note) -> Result<Reply, Failure> {
+        for link in note.supersedes.iter_mut().chain(&mut note.disputes) {
+            *link = self.known_record(Some(&note.project.reference.id), link)?.id;
         }
-        let (project, mut memory) = (history.ensure_project(&place)?, Memory::open(&self.base)?);
-        let link = |name: &Option<String>| {
-            name.as_ref()
-                .map(|name| own_record(&memory, &project.reference.id, name).map(|record| record.id))
-                .transpose()
-        };
-        let (turns, files): (Vec<&str>, Vec<&str>) =
-            update.sources.iter().map(|source| source.trim()).partition(|source| source.starts_with("turn:"));
-        let turn = |reference| turn_source(&history, &project.reference.id, reference);
-        // A path may start at the top of the project, or where the agent works.
-        let file = |path| {
-            Some(place.checkout().join(path))
-                .filter(|path| path.exists())
-                .unwrap_or_else(|| folder.join(path))
-        };
-        let note = Note {
-            statement: &update.statement,
-            kind: update.kind,
-            author: Author::Agent(self.calling_harness(meta)),
-            project: &project,
-            checkout: place.checkout(),
-            files: files.into_iter().map(file).collect(),
-            turns: turns.into_iter().map(turn).collect::<Result<_, _>>()?,
-            supersedes: link(&update.supersedes)?,
-            disputes: link(&update.disputes)?,
-            request_id: update.request_id.as_deref(),
-        };
-        let written = memory.add(note, &self.host)?;
+        let written = self.memory.add(note, self.host)?;
         let record = &written.record;
         let stored = match &record.supersedes {
             _ if record.status == Status::Candidate => {
@@ -79,22 +77,22 @@ impl Server {
             Some(_) => "Saved as unreviewed, in place of the other record.",
             None => "Saved as unreviewed.",
         };
-        let (freshness, mut closest) = (Freshness::new(&history, &place)?, Vec::new());
-        for other in memory.closest(record, CLOSEST)? {
-            if !record.disputes.contains(&other.id) {
-                closest.push(freshness.as_it_stands(other)?);
+        let mut closest = Vec::new();
+        for other in self.memory.closest(record, CLOSEST)? {
+            if !record.disputes.contains(&other.id) && other.author.is_none() {
+                closest.push(self.freshness.as_it_stands(other)?);
             }
         }
         Ok(Reply::new(written.outcome, stored, record, &closest))
     }
 
-    pub(crate) fn correct_claim(
-        &self,
+    /// Corrects a record of this project, or with `None` of any.
+    pub(crate) fn correct(
+        &mut self,
         correction: &Correction,
-        history: &History,
-        folder: &Path,
+        project: Option<&str>,
     ) -> Result<Reply, Failure> {
-        let date = correction.date.as_ref().map(|date| terret_memory::past_time(date, &self.host));
+        let date = correction.date.as_ref().map(|date| terret_memory::past_time(date, self.host));
         let edit = Edit {
             statement: correction.statement.clone(),
             attribution: correction.attribution,
@@ -104,23 +102,85 @@ impl Server {
         if edit == Edit::default() {
             return Err("give the new `statement`, `attribution` or `date`".into());
         }
-        let (place, mut memory) = (Place::of(folder, &self.host), Memory::open(&self.base)?);
-        let project = history.find_project(&place)?.ok_or(NO_RECORD)?;
-        let id = own_record(&memory, &project.reference.id, &correction.reference)?.id;
+        let id = self.known_record(project, &correction.reference)?.id;
         let mut change = Change::new(&id, Action::Edit(edit), Origin::Agent);
         change.reason = Some(correction.user_request.clone());
         change.version_id = Some(correction.version_id.trim().to_owned());
         change.request_id.clone_from(&correction.request_id);
-        let written = memory.change(change, self.host.now()).map_err(|error| match error {
+        let written = self.memory.change(change, self.host).map_err(|error| match error {
             HubError::Outdated => {
                 format!("{error}; recall it again, and see whether the correction still applies").into()
             }
             HubError::NoRecord => NO_RECORD.into(),
             other => Failure::from(other),
         })?;
-        let record = Freshness::new(history, &place)?.as_it_stands(written.record)?;
+        let record = self.freshness.as_it_stands(written.record)?;
         let stored = "Corrected. Its sources and status stay, and the user will see the change in review.";
         Ok(Reply::new(written.outcome, stored, &record, &[]))
+    }
+
+    fn known_record(&self, project: Option<&str>, name: &str) -> Result<Record, Failure> {
+        let is_known = |record: &Record| record.status.is_recalled() || record.status == Status::Superseded;
+        let id = Some(Record::id_in(name))
+            .filter(|id| terret_model::check_ids("", [id]).is_ok())
+            .ok_or(NO_RECORD)?;
+        let is_in_project = |record: &Record| project.is_none() || record.project.as_deref() == project;
+        let record = self
+            .memory
+            .record(&id)?
+            .filter(|record| is_in_project(record) && is_known(record))
+            .ok_or(NO_RECORD)?;
+        self.memory.hub().require_own(&id)?;
+        Ok(record)
+    }
+}
+
+impl Server {
+    pub(crate) fn update_memory(
+        &self,
+        update: &Update,
+        folder: &Path,
+        meta: &JsonObject,
+    ) -> Result<Reply, Failure> {
+        let (turns, files) = update.checked_sources()?;
+        let (mut history, place) = (History::open(&self.base, &self.host)?, Place::of(folder, &self.host));
+        if history.excludes(folder)? {
+            return Err("the user has excluded this folder, so nothing of it is stored".into());
+        }
+        let project = history.ensure_project(&place)?;
+        let turn = |reference| turn_source(&history, &project.reference.id, reference);
+        // A path may start at the top of the project, or where the agent works.
+        let file = |path| {
+            Some(place.checkout().join(path))
+                .filter(|path| path.exists())
+                .unwrap_or_else(|| folder.join(path))
+        };
+        self.desk(&history, &place)?.save(Note {
+            checkout: Some(place.checkout()),
+            files: files.into_iter().map(file).collect(),
+            turns: turns.into_iter().map(turn).collect::<Result<_, _>>()?,
+            ..update.note(&project, self.calling_harness(meta))
+        })
+    }
+
+    pub(crate) fn correct_claim(
+        &self,
+        correction: &Correction,
+        history: &History,
+        folder: &Path,
+    ) -> Result<Reply, Failure> {
+        let place = Place::of(folder, &self.host);
+        // No project has the empty id.
+        let project = history.find_project(&place)?.map(|project| project.reference.id).unwrap_or_default();
+        self.desk(history, &place)?.correct(correction, Some(&project))
+    }
+
+    fn desk<'a>(&'a self, history: &'a History, place: &Place) -> Result<Desk<'a>, Failure> {
+        Ok(Desk {
+            memory: Memory::open(&self.base)?,
+            freshness: Freshness::new(history, place)?,
+            host: &self.host,
+        })
     }
 
     fn calling_harness(&self, meta: &JsonObject) -> Option<&str> {
@@ -132,14 +192,6 @@ impl Server {
         let around = || self.registry.iter().find(|harness| harness.is_inside(&self.host));
         in_request.or_else(around).map(|harness| harness.id())
     }
-}
-
-fn own_record(memory: &Memory, project: &str, name: &str) -> Result<Record, Failure> {
-    let is_known = |record: &Record| record.status.is_recalled() || record.status == Status::Superseded;
-    let record = memory.record(&Record::id_in(name))?;
-    Ok(record
-        .filter(|record| record.project.as_deref() == Some(project) && is_known(record))
-        .ok_or(NO_RECORD)?)
 }
 
 /// Reads `turn:SESSION:NUMBER`, whatever signature follows it.

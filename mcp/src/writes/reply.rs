@@ -36,6 +36,10 @@ impl Reply {
     pub(super) fn new(outcome: Outcome, stored: &str, record: &Record, closest: &[Record]) -> Self {
         let (outcome, message) = match outcome {
             Outcome::Stored => ("stored", stored),
+            Outcome::Waiting => (
+                "waiting",
+                "The hub is away. This is kept, and takes effect when the hub answers. Do not send it again.",
+            ),
             Outcome::Unchanged => ("unchanged", "The record already says so. Nothing changed."),
             Outcome::Repeated => (
                 "repeated",

@@ -67,7 +67,7 @@ pub(super) fn print(app: &App, offer: &Offer, files: &[DocumentStatus]) -> Resul
         "Sent",
         &format!("their names and text, with secrets masked, to {}", view.receiver_in_words(app)),
     )?;
-    grant_review::print_keeping(out, view)?;
+    grant_review::print_keeping(app, view)?;
     let names =
         Some(settings.profile_names().collect::<Vec<_>>().join("; ")).filter(|names| !names.is_empty());
     row(

@@ -160,7 +160,7 @@ pub(super) fn print(app: &App, view: &GrantView, scheduler: Option<&str>, review
             view.receiver_in_words(app)
         ),
     )?;
-    print_keeping(out, view)?;
+    print_keeping(app, view)?;
     let when = scheduler.map(|scheduler| {
         format!("now in the background, then every {} minutes, through {scheduler}", view.schedule)
     });
@@ -194,19 +194,21 @@ pub(super) fn row(out: &Out, label: &str, text: &str) -> io::Result<()> {
 }
 
 /// What goes along with the text, and what becomes of the answers.
-pub(super) fn print_keeping(out: &Out, view: &GrantView) -> io::Result<()> {
+pub(super) fn print_keeping(app: &App, view: &GrantView) -> io::Result<()> {
+    let out = &app.out;
     row(out, "", "along with up to five of the project's records, from any harness")?;
     if view.approval == Approval::Manual {
         row(out, "", "without asking: your approval is for what comes back")?;
     }
-    row(
-        out,
-        "Stored",
-        match view.approval {
-            Approval::Automatic => "the records that come back, on this machine, without asking",
-            Approval::Manual => "the records that come back, on this machine, once you approve them",
-        },
-    )
+    let hub = terret_remote::Connection::of(&app.base).map_err(io::Error::other)?;
+    let place = hub.as_ref().map_or("this machine".to_owned(), crate::commands::hub::in_words);
+    let is_automatic = view.approval == Approval::Automatic;
+    let when = if is_automatic { "without asking" } else { "once you approve them" };
+    row(out, "Stored", &format!("the records that come back, on {place}, {when}"))?;
+    if hub.is_some() && is_automatic {
+        row(out, "", "and for your profile each turn's model and signals, without any of its text")?;
+    }
+    Ok(())
 }
 
 pub(super) fn print_cost(out: &Out, harness: &HarnessReview) -> io::Result<()> {

@@ -62,13 +62,16 @@ pub(super) fn purge(app: &App, approved: bool) -> Result {
         );
     }
     out.report(
-        &json!({ "purged": approved, "outbox": data.outbox, "holds": data.holds, "names": data.names }),
+        &json!({ "purged": approved, "outbox": data.outbox, "holds": data.holds, "quarantined": data.quarantined, "names": data.names }),
         || {
             for (label, noun, ranges) in
                 [("Outbox", "payload", &data.outbox), ("Holds", "range", &data.holds)]
             {
                 out.line(format!("{label:<12}{}", count(ranges.len(), noun)))?;
                 ranges.iter().try_for_each(|range| out.line(format!("  {}", describe_range(range))))?;
+            }
+            if data.quarantined > 0 {
+                out.line(format!("{:<12}{} for an earlier hub", "Set aside", count(data.quarantined, "payload")))?;
             }
             out.line(format!("{:<12}{}", "Dictionary", count(data.names, "name")))?;
             out.line(match approved {

@@ -53,6 +53,7 @@ pub(super) fn examine(app: &App) -> Examination {
         ("wiring", wiring::check),
         ("hooks", hooks::check),
         ("store", store::check),
+        ("hub", hub),
         ("timer", timer),
         ("adapter", adapters),
     ];
@@ -63,6 +64,12 @@ pub(super) fn examine(app: &App) -> Examination {
         |id: &String| app.registry.iter().position(|harness| harness.id() == id).unwrap_or(usize::MAX);
     found.0.sort_by_key(|item| item.harness.clone().map(|id| (position(&id), id)));
     found
+}
+
+fn hub(app: &App, found: &mut Examination) -> Result {
+    let standing = super::hub::Standing::of(app)?;
+    standing.iter().flat_map(|hub| hub.examine(app)).for_each(|finding| found.add(None, finding));
+    Ok(())
 }
 
 fn timer(app: &App, found: &mut Examination) -> Result {

@@ -46,6 +46,13 @@ fn finding(app: &App, Moved { from, to, .. }: &Moved) -> Finding {
         "hooks.db" | "recall.db" => return Finding::ok("repair", format!("{moved}; it is made anew")),
         "history.db" => ("only the sessions that your agents still have are read again", restore),
         "hub.db" => ("the records are in it", restore),
+        "replica.db" => ("it was a copy of the hub's records", "`terret sync` reads them anew"),
+        "connection.db" => {
+            ("the hub's address and the writes that waited are in it", "run `terret hub connect URL`")
+        }
+        "served.db" => {
+            ("the hub that you serve is in it", "stop the hub, and put its backup in that file's place")
+        }
         "ledger.db" => ("the tasks' items are in it", restore),
         "aliases.db" => ("the names behind aliases are in it", restore),
         "capture.db" => ("the grants and the outbox are in it", "`terret onboard` makes a new grant"),

@@ -59,6 +59,13 @@ pub(crate) fn start_refresh(app: &App) {
     start_refresh_of(&app.base, &app.host, &[]);
 }
 
+/// Recall never waits for a hub, so the replica catches up behind it.
+pub(crate) fn refresh_if_behind(base: &Base, host: &Host) {
+    if crate::commands::hub::is_behind(base, host) {
+        start_refresh_of(base, host, &[]);
+    }
+}
+
 pub(crate) fn start_refresh_of(base: &Base, host: &Host, flags: &[&str]) {
     // An entry that a removed base left behind must not bring that base back.
     if host.variable(NO_REFRESH).is_none() && (base.exists() || (base.is_default() && base.create().is_ok()))
@@ -79,6 +86,9 @@ pub(super) fn refresh(app: &App, is_after_turn: bool) -> Result {
     if app.base.exists() {
         let homes = app.base.homes(&app.registry, &app.host)?;
         History::open(&app.base, &app.host)?.refresh(&homes, Patience::UpTo(patience), &|_, _| {})?;
+    }
+    if crate::commands::hub::is_behind(&app.base, &app.host) {
+        crate::commands::hub::exchange(app)?;
     }
     Ok(())
 }

@@ -12,7 +12,9 @@ mod transfer;
 
 use std::path::PathBuf;
 
-pub(super) use self::index::{NO_REFRESH, index, start_refresh, start_refresh_of, warn_of_skipped};
+pub(super) use self::index::{
+    NO_REFRESH, index, refresh_if_behind, start_refresh, start_refresh_of, warn_of_skipped,
+};
 use super::filters::Filters;
 use crate::app::App;
 use crate::error::Result;

@@ -7,6 +7,7 @@ use terret_memory::{Author, Note};
 use terret_model::{Action, Area, Attribution, Change, Edit, Kind, Origin, Record, Source, Status};
 
 use super::{Desk, Scope, print, word_parser};
+use crate::commands::hub::note_waiting;
 use crate::error::{CliError, Result};
 use crate::output::{BOLD, Line, count, notice};
 
@@ -79,14 +80,14 @@ impl Desk<'_> {
                 .surrounding_harness()
                 .map_or(Author::User, |harness| Author::Agent(Some(harness.id()))),
             project: &self.own_project()?,
-            checkout: self.place.checkout(),
+            checkout: Some(self.place.checkout()),
             files: self.absolute(&args.sources),
             turns: Vec::new(),
             supersedes: self.id_of(args.supersedes.as_deref())?,
             disputes: self.id_of(args.disputes.as_deref())?,
             request_id: None,
         };
-        let record = self.memory.add(note, &app.host)?.record;
+        let record = note_waiting(self.memory.add(note, &app.host)?);
         warn_if_masked(&args.statement);
         if record.status == Status::Candidate {
             let why = match record.lacks_source() {
@@ -118,7 +119,7 @@ impl Desk<'_> {
     pub(super) fn apply(&mut self, seen: &Record, action: Action, reason: Option<String>) -> Result<Record> {
         let mut change = Change::new(&seen.id, action, Origin::User);
         (change.reason, change.version_id) = (reason, Some(seen.version_id.clone()));
-        let record = self.memory.change(change, self.app.host.now())?.record;
+        let record = note_waiting(self.memory.change(change, &self.app.host)?);
         Ok(self.freshness()?.as_it_stands(record)?)
     }
 
@@ -161,10 +162,16 @@ impl Desk<'_> {
         let freshness = terret_memory::Freshness::new(&self.history, &self.place)?;
         let by = if self.app.surrounding_harness().is_some() { Origin::Agent } else { Origin::User };
         let (mut checked, mut stale, mut recheck) = (0, Vec::new(), Vec::new());
-        for record in records.into_iter().filter(|record| record.status.is_recalled()) {
+        for record in
+            records.into_iter().filter(|record| record.status.is_recalled() && record.author.is_none())
+        {
             checked += 1;
             if freshness.as_it_stands(record.clone())?.status != record.status {
-                stale.push(self.memory.change(Change::new(&record.id, Action::MarkStale, by), now)?.record);
+                stale.push(
+                    self.memory
+                        .change(Change::new(&record.id, Action::MarkStale, by), &self.app.host)?
+                        .record,
+                );
             } else if record.needs_recheck(now) {
                 recheck.push(record);
             }

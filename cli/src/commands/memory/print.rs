@@ -25,8 +25,13 @@ fn links(record: &Record) -> impl Iterator<Item = (&'static str, &String)> {
 pub(super) fn record(out: &Out, record: &Record) -> io::Result<()> {
     let project = record.project_label.as_deref().unwrap_or("no project");
     let pinned = if record.pinned { ", pinned" } else { "" };
-    let facts =
-        format!("  {}  {}  {}{pinned}  {project}", out.time(record.occurred_at), record.kind, record.status);
+    let author = record.author.as_ref().map(|author| format!("  by {author}")).unwrap_or_default();
+    let facts = format!(
+        "  {}  {}  {}{pinned}  {project}{author}",
+        out.time(record.occurred_at),
+        record.kind,
+        record.status
+    );
     out.line(Line::of(NAME, &record.id).styled(DIM, facts))?;
     out.indented("  ", &record.statement)?;
     record.sources.iter().try_for_each(|own| out.line(Line::of(DIM, format!("  from {}", source(own)))))?;

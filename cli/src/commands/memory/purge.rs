@@ -22,6 +22,7 @@ pub(crate) struct Args {
 impl Desk<'_> {
     pub(super) fn purge(&self, args: &Args) -> Result {
         let (record, out) = (self.find(&args.id)?, &self.app.out);
+        self.memory.hub().require_own(&record.id)?;
         let versions = self.memory.earlier_versions(&record.id)?.len() + 1;
         let copies = self.copies_of(&record)?;
         let report = |is_erased| json!({ "id": record.id, "erased": is_erased, "versions": versions, "copies": copies });

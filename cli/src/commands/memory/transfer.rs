@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use terret_model::hub::ImportResult;
 use terret_model::{Exported, ProjectRef};
 
 use super::{Desk, Scope};
@@ -33,7 +34,13 @@ impl Desk<'_> {
     pub(super) fn export(&self, scope: &Scope) -> Result {
         let origins: HashMap<_, _> =
             self.projects()?.into_iter().map(|project| (project.id, project.origin_hash)).collect();
-        for record in self.stored(scope)?.into_iter().rev().take_while(|_| !self.app.out.is_closed()) {
+        for record in self
+            .stored(scope)?
+            .into_iter()
+            .rev()
+            .filter(|record| record.author.is_none())
+            .take_while(|_| !self.app.out.is_closed())
+        {
             let origin = record.project.as_ref().and_then(|id| origins.get(id)?.clone());
             self.app.out.json_line(&self.memory.export(record, origin)?)?;
         }
@@ -67,12 +74,12 @@ impl Desk<'_> {
         let homeless = self.place_in_projects(&mut records, here)?;
         let (mut imported, mut known) = (0_usize, 0_usize);
         for (number, outcome) in
-            lines.into_iter().zip(self.memory.import(records, args.restore, app.host.now())?)
+            lines.into_iter().zip(self.memory.import(records, args.restore, &app.host)?)
         {
             match outcome {
-                Ok(true) => imported += 1,
-                Ok(false) => known += 1,
-                Err(invalid) => skipped.push((number, invalid.to_string())),
+                ImportResult::New => imported += 1,
+                ImportResult::Known => known += 1,
+                ImportResult::Invalid(invalid) => skipped.push((number, invalid.to_string())),
             }
         }
         skipped.sort();
@@ -132,7 +139,7 @@ impl Desk<'_> {
                 continue;
             };
             if let Some(own) = own.filter(|own| by_id.is_none() && adopted.insert(own.clone())) {
-                self.memory.move_records(&own, project)?;
+                self.memory.move_records(&own, project, &self.app.host)?;
             }
             for version in exported.versions_mut() {
                 (version.project, version.project_label) =

@@ -4,7 +4,8 @@ mod unattended;
 
 use serde_json::json;
 use terret_capture::{Capture, DOCUMENTS, Exclusive, Order, Stall, StallKind, Status, Synced};
-use terret_history::Patience;
+use terret_history::{History, Patience};
+use terret_remote::Exchanged;
 
 pub(super) use self::unattended::start_backfill;
 use super::capture::{SelectionArgs, describe_progress, describe_range, hold_remedy};
@@ -40,11 +41,25 @@ pub(crate) fn run(app: &App, args: &Args) -> Result {
     let (history, _) = app.refreshed_history(Patience::Unlimited)?;
     let capture = app.capture(&history)?;
     let order = args.selection.order(app, &history, &capture)?;
+    let exchanged = super::hub::exchange(app);
     let synced = carry_out(&capture, &exclusive(&capture)?, &order)?;
     if !std::io::IsTerminal::is_terminal(&std::io::stderr()) {
         unattended::notify_of_queue(app, synced.newly_queued);
     }
-    report(app, &capture, &synced)
+    report_with_hub(app, (&history, &capture), &synced, exchanged)
+}
+
+/// A hub that is away is a fault of the run, though it has not stopped it.
+fn report_with_hub(
+    app: &App,
+    (history, capture): (&History, &Capture),
+    synced: &Synced,
+    exchanged: Result<Option<Exchanged>>,
+) -> Result {
+    let exchanged = exchanged.and_then(|done| super::hub::observe(app, history, capture).map(|()| done));
+    exchanged.as_ref().err().inspect(|error| super::hub::warn_of_failure(error));
+    report_all(app, capture, synced, exchanged.as_ref().ok().and_then(Option::as_ref))?;
+    exchanged.map(drop).map_err(|_| CliError::reported())
 }
 
 pub(super) fn carry_out(capture: &Capture, exclusive: &Exclusive, order: &Order) -> Result<Synced> {
@@ -56,6 +71,10 @@ pub(super) fn carry_out(capture: &Capture, exclusive: &Exclusive, order: &Order)
 }
 
 pub(super) fn report(app: &App, capture: &Capture, synced: &Synced) -> Result {
+    report_all(app, capture, synced, None)
+}
+
+fn report_all(app: &App, capture: &Capture, synced: &Synced, exchanged: Option<&Exchanged>) -> Result {
     let status = capture.status()?;
     warn(app, synced, &status);
     super::update::newer(app).iter().for_each(|version| notice("note", &super::update::advice(app, version)));
@@ -80,6 +99,7 @@ pub(super) fn report(app: &App, capture: &Capture, synced: &Synced) -> Result {
         "paused": paused.collect::<Vec<_>>(),
         "remarks": synced.remarks.iter().map(|(session, text)| json!({ "sessionRef": session, "text": text })).collect::<Vec<_>>(),
         "recovery": status.recovery,
+        "hub": exchanged,
     });
     app.out.report(&report, || {
         let others = [
@@ -94,6 +114,13 @@ pub(super) fn report(app: &App, capture: &Capture, synced: &Synced) -> Result {
             .map(|(number, state)| format!(", {number} {state}"))
             .collect();
         app.out.line(format!("{} accepted{others}.", count(synced.accepted, "range")))?;
+        if let Some(Exchanged { sent, received, .. }) = exchanged {
+            app.out.line(format!(
+                "Hub: {} sent, {} received.",
+                count(*sent, "write"),
+                count(*received, "change")
+            ))?;
+        }
         let recovery =
             status.recovery.filter(|progress| progress.remaining + progress.held + synced.prepared.len() > 0);
         recovery

@@ -36,6 +36,7 @@ pub(super) fn run(app: &App, is_worker: bool) -> Result {
         return Err(CliError::new(format!("there is no base in `{}`", app.base.path().display())));
     }
     let mut history = History::open(&app.base, &app.host)?;
+    let exchanged = crate::commands::hub::exchange(app);
     let outcome = if is_worker { backfill(app, &mut history) } else { scheduled(app, &mut history, started) };
     let capture = app.capture(&history)?;
     let error = outcome.as_ref().err().and_then(CliError::message);
@@ -47,7 +48,7 @@ pub(super) fn run(app: &App, is_worker: bool) -> Result {
     if synced.has_new_stall || synced.failures.iter().any(|failure| failure.held) {
         crate::notify::desktop(app, "Capture needs you. Run: terret status");
     }
-    super::report(app, &capture, &synced)
+    super::report_with_hub(app, (&history, &capture), &synced, exchanged)
 }
 
 /// It gives a number, and nothing from a session.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use semver::Version;
 use serde_json::json;
+use terret_remote::Connection;
 
 use self::installer::Installer;
 use crate::app::App;
@@ -23,6 +24,7 @@ const AUTOMATIC_DEADLINE: Duration = Duration::from_mins(20);
 
 pub(crate) fn run(app: &App) -> Result {
     app.require_user("update terret")?;
+    super::hub::exchange(app)?;
     let (own, recommended) = (own_version()?, recommended(app)?);
     let wanted = recommended.as_ref().filter(|version| **version > own);
     wanted.map(|version| install(app, version, DEADLINE)).transpose()?;
@@ -50,6 +52,10 @@ pub(crate) fn advice(app: &App, version: &Version) -> String {
 /// With automatic updates, this installs the newer release and hands the command over to it.
 /// It fails only if the user interrupts it.
 pub(crate) fn before_sync(app: &App) -> Result {
+    if app.base.settings().is_ok_and(|settings| settings.updates_automatically()) {
+        // The sync says so if the hub is away.
+        let _ = super::hub::exchange(app);
+    }
     let Some(version) = newer(app).filter(|version| begin_attempt(app, version).unwrap_or(false)) else {
         return Ok(());
     };
@@ -95,11 +101,14 @@ fn own_version() -> Result<Version> {
 
 /// It goes into a command, so it is three numbers. Anything else is refused, and not quoted.
 fn recommended(app: &App) -> Result<Option<Version>> {
-    let Some(text) = app.base.remembered::<String>("recommended version")? else { return Ok(None) };
-    let plain =
-        Version::parse(&text).ok().filter(|version| version.pre.is_empty() && version.build.is_empty());
-    plain.map(Some).ok_or_else(|| {
+    let told = Connection::of(&app.base)?.and_then(|connection| connection.identity.recommended_version);
+    let Some(text) = told else { return Ok(None) };
+    plain_version(&text).map(Some).ok_or_else(|| {
         CliError::new("what the hub recommends is not a plain version, such as 1.2.3")
             .hint("nothing was installed; tell whoever runs the hub")
     })
+}
+
+pub(super) fn plain_version(text: &str) -> Option<Version> {
+    Version::parse(text).ok().filter(|version| version.pre.is_empty() && version.build.is_empty())
 }

@@ -110,7 +110,7 @@ impl Capture<'_> {
         let entries: HashMap<_, _> =
             ranges::claimants(&self.connection, &keys)?.into_iter().map(|row| (row.id, row)).collect();
         let claimed = |(key, id)| Some((key, entries.get(&id)?.clone()));
-        let holdings = self.hub.borrow().holdings(&keys)?;
+        let holdings = self.authority.hub().holdings(&keys)?;
         let mut planner = Planner {
             claims: ranges::claims(&self.connection)?.into_iter().filter_map(claimed).collect(),
             in_hub: holdings.into_iter().flat_map(|held| held.turns).map(|chunk| chunk.key).collect(),

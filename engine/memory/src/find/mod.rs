@@ -103,12 +103,15 @@ impl Memory {
             (Word::all(search.question, search.extra, search.is_loose), self.count_in(search.project)?);
         let (numbers, worths) = self.candidates(&words, search.project, total)?;
         let (mut analyzer, mut found) = (Analyzer::default(), Vec::new());
-        for number in numbers.into_iter().take(READS) {
+        for numbers in numbers[..numbers.len().min(READS)].chunks(CANDIDATES) {
+            let (records, room) =
+                (self.hub().numbered(numbers)?.into_iter().filter(&mut is_wanted), CANDIDATES - found.len());
+            let judged = records.filter_map(|record| {
+                judge(self.names.restore(record), &words, &worths, total, &mut analyzer)
+            });
+            found.extend(judged.take(room));
             if found.len() == CANDIDATES {
                 break;
-            }
-            if let Some(record) = self.hub.store().numbered(number)?.filter(&mut is_wanted) {
-                found.extend(judge(self.names.restore(record), &words, &worths, total, &mut analyzer));
             }
         }
         found.sort_by(|a, b| {
@@ -119,12 +122,12 @@ impl Memory {
 
     /// How many records one project has, or all have.
     pub fn count_in(&self, project: Option<&str>) -> Result<usize> {
-        self.hub.store().count_in(project)
+        self.hub().count_in(project)
     }
 
     /// The records that say that they replace this one, whether or not it has given way.
     pub fn challengers(&self, id: &str) -> Result<Vec<Record>> {
-        self.hub.store().challengers(id).map(|records| self.restored(records))
+        self.hub().challengers(id).map(|records| self.restored(records))
     }
 
     /// The numbers of the likely records, the likeliest first, and each word's worth.
@@ -134,7 +137,7 @@ impl Memory {
         project: Option<&str>,
         total: usize,
     ) -> Result<(Vec<i64>, Vec<Worth>)> {
-        let (store, aliases) = (self.hub.store(), self.aliases_by_term());
+        let (store, aliases) = (self.hub(), self.aliases_by_term());
         let (mut scores, mut worths, mut common) = (HashMap::<i64, f64>::new(), Vec::new(), Vec::new());
         for word in words {
             let term = word.term.text.as_str();
