@@ -101,6 +101,9 @@ pub(crate) enum Command {
         /// Serve only the tools that change nothing
         #[arg(long)]
         read_only: bool,
+        /// Pass each call on to the connected hub
+        #[arg(long)]
+        remote: bool,
     },
     /// Answer one event of an agent, and always exit with 0 (agents start this)
     Hook(hook::Args),

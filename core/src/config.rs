@@ -38,6 +38,11 @@ pub trait ConfigWriter: Send + Sync {
         Ok(())
     }
 
+    /// The oldest version of the program that can use the entry for a [`Wiring::remote`], if there is a limit.
+    fn oldest_for_remote(&self) -> Option<&str> {
+        None
+    }
+
     /// What the user still has to do once the edits are made, a sentence each.
     fn next_steps(&self, wiring: &Wiring) -> Vec<String>;
 
@@ -63,12 +68,30 @@ pub struct Wiring {
     pub skill_name: String,
     /// The whole text of the skill's `SKILL.md`.
     pub skill: String,
+    /// The hub that the harness is to use, if it is to. An adapter may ignore it, since the program then bridges to that hub.
+    pub remote: Option<Remote>,
+    /// Parts of [`Remote`]'s strings by which an entry is known to be for this base, whether or not it is to stay remote.
+    pub remote_marks: Vec<String>,
+}
+
+/// How a harness reaches a hub by itself. The key must never be written into a config.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Remote {
+    /// The address of MCP over streamable HTTP.
+    pub url: String,
+    /// A shell command that prints the headers as a JSON object.
+    pub headers_command: String,
+    /// The same, for a harness that runs it in the session's folder, so that it can name the project.
+    pub headers_command_here: String,
+    /// The file that holds the bearer key alone, with `/` between the parts of its path.
+    pub key_file: String,
 }
 
 impl Wiring {
     /// The server's entry, with these fields, in the object that `parent` leads to.
     pub fn entry(&self, format: Format, parent: &[&str], fields: Value) -> Entry {
-        Entry::new(format, &[parent, &[self.name.as_str()]].concat(), fields, &self.signature)
+        Entry::new(format, &[parent, &[self.name.as_str()]].concat(), fields, &self.signature).with_marks(self.remote_marks.clone())
     }
 
     /// Whether this Markdown file holds anything but the guidance block. A file that holds only the

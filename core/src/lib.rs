@@ -47,7 +47,7 @@ mod samples;
 mod session;
 pub mod sqlite;
 
-pub use config::{ConfigWriter, Edit, Wiring};
+pub use config::{ConfigWriter, Edit, Remote, Wiring};
 pub use digest::digest;
 pub use finding::{Finding, Level};
 pub use harness::{Harness, Registry, Verification, is_valid_id};

@@ -1,20 +1,37 @@
-//! The tests that run the real harnesses.
+//! The tests that run the real harnesses, and a real PostgreSQL.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
-use terret_fixtures::{LiveProgram, live_programs};
+use anyhow::{Context as _, Result, ensure};
+use terret_fixtures::{LiveProgram, Postgres, live_programs};
 
 use crate::{cargo, run_to_end, workspace};
 
 /// Runs the live tests, against this `terret` or else the test build.
 pub(crate) fn run(filter: Option<&str>, terret: Option<&Path>) -> Result<()> {
+    install_postgres()?;
+    if filter.is_none() {
+        run_to_end(cargo().args(["test", "--locked", "--workspace", "--test", "it", "--", "--ignored", "postgres"]))?;
+    }
     let mut test = cargo();
     // The same packages as the ordinary tests, so that nothing is built twice.
     test.args(["test", "--locked", "--workspace", "--test", "live", "--", "--ignored"]).args(filter);
     test.env("TERRET_LIVE_HARNESSES", install()?).envs(terret.map(|path| ("TERRET_LIVE_PROGRAM", path)));
     run_to_end(&mut test)
+}
+
+/// With apt, which needs root. The tests start servers of their own, so the package is told to make none.
+pub(crate) fn install_postgres() -> Result<()> {
+    if Postgres::programs().is_some() {
+        return Ok(());
+    }
+    eprintln!("Installing PostgreSQL");
+    let script = "apt-get update && apt-get install -y --no-install-recommends postgresql-common \
+        && echo 'create_main_cluster = false' >> /etc/postgresql-common/createcluster.conf \
+        && apt-get install -y --no-install-recommends postgresql";
+    run_to_end(Command::new("sh").args(["-c", script]).env("DEBIAN_FRONTEND", "noninteractive"))
+        .context("install PostgreSQL yourself, and put `initdb` on PATH")
 }
 
 /// Returns the folder with the programs.

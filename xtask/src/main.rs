@@ -28,7 +28,7 @@ enum Chore {
     /// Run one program for the benchmark, and record what it used
     #[command(hide = true)]
     Measure(bench::Launch),
-    /// Install the pinned harness CLIs under target/ (needs npm), and run the tests that need them
+    /// Install the pinned harness CLIs under target/ (needs npm) and PostgreSQL, and run the tests that need them
     Live {
         /// Only the tests whose names contain this
         filter: Option<String>,

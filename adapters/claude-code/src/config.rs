@@ -13,14 +13,13 @@ pub(crate) fn state_file(host: &Host, installation: &Installation) -> PathBuf {
 }
 
 fn server_in(file: PathBuf, wiring: &Wiring) -> Edit {
-    let fields = json!({
-        "type": "stdio",
-        "command": wiring.program,
-        "args": wiring.args,
-        // Otherwise the model must search for the tools before it can call them.
-        "alwaysLoad": true,
-    });
-    Edit::new(file, Change::Entry(wiring.entry(Format::Json, &["mcpServers"], fields)))
+    let (mut fields, others) = match &wiring.remote {
+        None => (json!({ "type": "stdio", "command": wiring.program, "args": wiring.args }), ["url", "headersHelper"]),
+        Some(hub) => (json!({ "type": "http", "url": hub.url, "headersHelper": hub.headers_command }), ["command", "args"]),
+    };
+    // Otherwise the model must search for the tools before it can call them.
+    fields["alwaysLoad"] = true.into();
+    Edit::new(file, Change::Entry(wiring.entry(Format::Json, &["mcpServers"], fields).without(&others)))
 }
 
 impl ConfigWriter for Config {
@@ -36,6 +35,10 @@ impl ConfigWriter for Config {
 
     fn project_edits(&self, project: &Path, _: &Installation, wiring: &Wiring) -> Vec<Edit> {
         vec![server_in(project.join(".mcp.json"), wiring)]
+    }
+
+    fn oldest_for_remote(&self) -> Option<&str> {
+        Some("1.0.119")
     }
 
     fn next_steps(&self, wiring: &Wiring) -> Vec<String> {

@@ -4,6 +4,9 @@ use serde_json::json;
 use terret_core::edit::{Change, Format};
 use terret_core::{ConfigWriter, Edit, Host, Installation, Wiring};
 
+const STDIO_FIELDS: &[&str] = &["command", "args", "env", "env_vars", "cwd"];
+const HTTP_FIELDS: &[&str] = &["url", "http_headers_helper", "http_headers_helper_env_vars", "http_headers", "env_http_headers", "bearer_token_env_var"];
+
 pub(crate) struct Config;
 
 impl ConfigWriter for Config {
@@ -20,6 +23,10 @@ impl ConfigWriter for Config {
         vec![server_in(&project.join(".codex"), wiring)]
     }
 
+    fn oldest_for_remote(&self) -> Option<&str> {
+        Some("0.154.0")
+    }
+
     fn next_steps(&self, _: &Wiring) -> Vec<String> {
         vec!["Restart Codex, which reads its config when it starts.".into()]
     }
@@ -30,13 +37,15 @@ impl ConfigWriter for Config {
 }
 
 fn server_in(folder: &Path, wiring: &Wiring) -> Edit {
-    let fields = json!({
-        "command": wiring.program,
-        "args": wiring.args,
-        // Otherwise the model must search for the tools, or write a script to call them.
-        "omit_tools_from": ["deferred", "code_mode"],
-    });
-    Edit::new(folder.join("config.toml"), Change::Entry(wiring.entry(Format::Toml, &["mcp_servers"], fields)))
+    // A field of the other transport would keep Codex from starting.
+    let (mut fields, others) = match &wiring.remote {
+        None => (json!({ "command": wiring.program, "args": wiring.args }), HTTP_FIELDS),
+        Some(hub) => (json!({ "url": hub.url, "http_headers_helper": hub.headers_command_here }), STDIO_FIELDS),
+    };
+    // Otherwise the model must search for the tools, or write a script to call them.
+    fields["omit_tools_from"] = json!(["deferred", "code_mode"]);
+    let entry = wiring.entry(Format::Toml, &["mcp_servers"], fields).without(others);
+    Edit::new(folder.join("config.toml"), Change::Entry(entry))
 }
 
 /// Codex reads the override file unless it is blank, and never both. terret's block alone must not

@@ -86,7 +86,11 @@ pub(crate) fn dispatch(app: &App, command: Command) -> Result {
         Command::ManPages { folder } => completions::write_man_pages(&folder),
         Command::Task(args) => task::run(app, &args),
         Command::Handoff(args) => handoff::run(app, &args),
-        Command::Mcp { read_only } => {
+        Command::Mcp { read_only, remote: true } => {
+            history::start_refresh(app);
+            Ok(block_on(terret_mcp::bridge_stdio(app.base.clone(), app.host.clone(), read_only))??)
+        }
+        Command::Mcp { read_only, remote: false } => {
             history::start_refresh(app);
             let (base, host) = (app.base.clone(), app.host.clone());
             Ok(block_on(terret_mcp::serve_stdio(

@@ -47,6 +47,7 @@ mod hook_faults;
 mod hook_install;
 mod hook_packs;
 mod hooks;
+mod hub;
 mod install;
 mod kiro_capture;
 mod kiro_config;

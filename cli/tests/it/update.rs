@@ -1,6 +1,7 @@
 use serde_json::json;
-use terret_fixtures::{ClaudeSession, Run, StandIn, TestHome};
+use terret_fixtures::{ClaudeSession, Pretender, Relay, Run, StandIn, TestHome};
 
+use crate::hub::served;
 use crate::{grant, home};
 
 const OWN: &str = env!("CARGO_PKG_VERSION");
@@ -12,6 +13,7 @@ const BY_NPM: &str = "node/lib/node_modules/terret/bin/terret";
 struct Installed {
     home: TestHome,
     program: &'static str,
+    hub: Pretender,
 }
 
 impl Installed {
@@ -20,7 +22,7 @@ impl Installed {
         home.write(&format!("{program}.beside"), "");
         home.finish(home.command("cp").arg(env!("CARGO_BIN_EXE_terret")).arg(home.path(program)), b"")
             .success();
-        let installed = Self { home, program };
+        let installed = Self { home, program, hub: Pretender::start() };
         installed.installers_bring("9.1.0");
         installed
     }
@@ -55,8 +57,8 @@ impl Installed {
     }
 
     fn recommend(&self, version: &str) {
-        let base = terret_base::Base::resolve(&self.home.host(), None).unwrap();
-        base.remember("recommended version", Some(&version)).unwrap();
+        self.hub.recommend(version);
+        self.home.terret_with_input(&["hub", "connect", &self.hub.url], Pretender::KEY).success();
     }
 
     fn terret(&self, args: &[&str]) -> Run {
@@ -194,16 +196,19 @@ fn a_failed_automatic_update_blocks_no_sync_and_is_not_tried_at_each() {
     let home = &installed.home;
     StandIn::install(home);
     ClaudeSession::new(home, 1, "shop").turn("Use Postgres", "Done");
+    let mut hub = served(None, &["--recommend", "9.1.0"]);
+    let relay = Relay::to(&[&hub.url]);
+    home.terret_with_input(&["hub", "connect", &relay.url], hub.key("one", &[])).success();
     grant(home, &[]);
     home.json(&["config", "set", "update.automatic", "true"]);
     installed.installers_run("exit 1");
-    installed.recommend("9.1.0");
 
     let run = installed.terret(&["sync", "--json"]).success();
     assert!(run.json()["accepted"] == 1 && run.stderr.contains("the automatic update failed"), "{run}");
     installed.terret(&["sync"]).success();
     assert_eq!(installed.calls().len(), 1);
-    installed.recommend("9.1.1");
+    hub.restart(Some(&["--recommend", "9.1.1"]));
+    relay.point_at(&[&hub.url]);
     installed.terret(&["sync"]).success();
     assert_eq!(installed.calls().len(), 2);
 }

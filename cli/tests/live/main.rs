@@ -16,5 +16,6 @@ mod opencode;
 mod opencode_logins;
 mod pi;
 mod reminders;
+mod remote;
 mod tasks;
 mod world;

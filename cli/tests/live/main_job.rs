@@ -6,8 +6,8 @@ use terret_fixtures::{ModelReply, ModelRequest};
 use crate::drivers::{Driver, claude_code, codex};
 use crate::world::{CLAUDE, CODEX, STATEMENT, World, answer};
 
-const DECISION: &str = "We will keep orders in Postgres, not SQLite: two servers write at once.";
-const QUESTION: &str = "ZEBRA: remind me where orders are stored?";
+pub(crate) const DECISION: &str = "We will keep orders in Postgres, not SQLite: two servers write at once.";
+pub(crate) const QUESTION: &str = "ZEBRA: remind me where orders are stored?";
 
 /// A model that asks terret this when a prompt holds `ZEBRA`.
 pub(crate) fn recalling(question: &'static str) -> impl Fn(&ModelRequest) -> ModelReply {

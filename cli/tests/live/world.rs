@@ -23,6 +23,11 @@ fn path_from(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).map(Into::into)
 }
 
+/// The program under test.
+pub(crate) fn terret() -> PathBuf {
+    path_from("TERRET_LIVE_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_terret").into())
+}
+
 /// Answers a preparation with [`STATEMENT`], citing its first message, and anything else with a nod.
 pub(crate) fn answer(request: &ModelRequest) -> ModelReply {
     let prepared =
@@ -41,7 +46,7 @@ impl World {
         model: impl Fn(&ModelRequest) -> ModelReply + Send + 'static,
     ) -> Self {
         let mut home =
-            TestHome::new(path_from("TERRET_LIVE_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_terret").into()));
+            TestHome::new(terret());
         home.add_tool("bash");
         let model = StubModel::start(model);
         // Whatever a harness wants from the network goes to the stub, which refuses it.

@@ -29,6 +29,7 @@ fn wiring(name: &str) -> Wiring {
         guidance: format!("Ask {name} first."),
         skill_name: format!("{name}-recall"),
         skill: format!("---\nname: {name}-recall\ndescription: Recalls.\n---\nAsk {name}.\n"),
+        ..Wiring::default()
     }
 }
 

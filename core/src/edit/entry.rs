@@ -68,6 +68,10 @@ pub struct Entry {
     signature: Vec<String>,
     #[serde(default)]
     defaults: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    marks: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    excluded: Vec<String>,
 }
 
 /// An entry, or one of its fields.
@@ -126,6 +130,8 @@ impl Entry {
             fields: if let Value::Object(fields) = fields { fields } else { Map::new() },
             signature: signature.to_vec(),
             defaults: Vec::new(),
+            marks: Vec::new(),
+            excluded: Vec::new(),
         }
     }
 
@@ -134,6 +140,18 @@ impl Entry {
     pub fn with_defaults(mut self, fields: &[&str]) -> Self {
         self.defaults = fields.iter().map(|&name| name.to_owned()).collect();
         self
+    }
+
+    /// Names fields that the harness refuses beside these, such as those of another transport. They are removed.
+    #[must_use]
+    pub fn without(mut self, fields: &[&str]) -> Self {
+        self.excluded = fields.iter().map(|&name| name.to_owned()).collect();
+        self
+    }
+
+    /// An entry also counts as terret's when some string in it holds one of these.
+    pub(crate) fn with_marks(self, marks: Vec<String>) -> Self {
+        Self { marks, ..self }
     }
 
     /// The syntax of its file.
@@ -156,6 +174,9 @@ impl Entry {
                     let value =
                         found.value.get(name).map_or_else(|| value.clone(), |old| overlaid(old, value));
                     edited = self.place(Some(name)).set(&edited, &value, traces)?;
+                }
+                for name in self.excluded.iter().filter(|name| found.value.get(name).is_some()) {
+                    edited = self.place(Some(name)).remove(&edited, traces)?;
                 }
             }
             Some(found) => {
@@ -202,8 +223,9 @@ impl Entry {
         let Some(found) = self.find(text)?.filter(|found| self.is_own(found)) else {
             return Ok(text.to_owned());
         };
+        // An excluded one may be all that marks the entry as terret's until the new fields are in.
         let is_stale = |(name, value): &(&String, &Value)| {
-            !self.fields.contains_key(*name) && found.value.get(name) == Some(value)
+            !self.fields.contains_key(*name) && !self.excluded.contains(name) && found.value.get(name) == Some(value)
         };
         let mut stale = earlier.fields.iter().filter(is_stale);
         stale.try_fold(text.to_owned(), |text, (name, _)| self.place(Some(name)).remove(&text, traces))
@@ -218,7 +240,7 @@ impl Entry {
     }
 
     fn is_own(&self, found: &Found) -> bool {
-        holds_run(&found.value, &self.signature)
+        holds_run(&found.value, &self.signature) || self.marks.iter().any(|mark| holds_text(&found.value, mark))
     }
 
     fn outdated_fields<'a>(&'a self, found: &'a Found) -> impl Iterator<Item = (&'a String, &'a Value)> {
@@ -275,6 +297,13 @@ fn holds_run(value: &Value, run: &[String]) -> bool {
         Value::Object(fields) => fields.values().any(|inner| holds_run(inner, run)),
         Value::String(text) => matches!(run, [only] if only == text),
         _ => false,
+    }
+}
+
+fn holds_text(value: &Value, part: &str) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(|inner| holds_text(inner, part)),
+        _ => value.as_str().is_some_and(|text| text.contains(part)),
     }
 }
 

@@ -7,11 +7,14 @@ use crate::{Error, Result, catalog, files, settings};
 pub(crate) const DEFAULT_NAME: &str = "default";
 const NAME_LIMIT: usize = 40;
 
+/// The one copy of a hub's key: owner-only, with nothing else in it, so that a harness can read it too.
+pub const KEY_FILE: &str = "hub.key";
+
 /// All that terret keeps in a base, apart from SQLite's side files. Removing a base deletes only these.
 pub(crate) const CONTENTS: &[&str] = &[
     "history.db",
     "hub.db",
-    "hub.key",
+    KEY_FILE,
     "connection.db",
     "replica.db",
     "served.db",

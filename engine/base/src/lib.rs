@@ -11,7 +11,7 @@ pub mod keys;
 mod lock;
 mod settings;
 
-pub use base::{Base, data_folder};
+pub use base::{Base, KEY_FILE, data_folder};
 pub use catalog::{Stillness, catalog_file};
 pub use error::{Error, Result};
 pub use guidance::Guidance;

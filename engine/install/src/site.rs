@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use terret_base::{Base, Guidance, Home};
-use terret_core::{Edit, Harness, HookCommand, Host, Installation, Wiring};
+use terret_core::{Edit, Harness, HookCommand, Host, Installation, Remote, Wiring};
 
 /// Which of a harness's configs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +66,9 @@ pub struct Site {
     /// What its guidance asks for besides recall.
     #[serde(default)]
     pub guidance: Guidance,
+    /// The address of the hub that the harness asks in place of the base.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remote: Option<String>,
 }
 
 /// A site with its edits.
@@ -90,6 +93,7 @@ impl Site {
             program: program.to_owned(),
             read_only: false,
             hooks: None,
+            remote: None,
             // Whatever writes has checked the settings.
             guidance: base.settings().unwrap_or_default().guidance(),
         }
@@ -116,14 +120,30 @@ impl Site {
         wiring.program = self.program.clone();
         // Harnesses start servers with a cleared environment, so the base cannot be left to a default.
         wiring.signature = vec!["mcp".into(), "--base".into(), self.base.to_string_lossy().into()];
-        wiring.args =
-            wiring.signature.iter().cloned().chain(self.read_only.then(|| "--read-only".into())).collect();
+        let flags = [self.read_only.then_some("--read-only"), self.remote.as_ref().map(|_| "--remote")];
+        wiring.args = wiring.signature.iter().cloned().chain(flags.into_iter().flatten().map(Into::into)).collect();
+        self.add_remote(&mut wiring);
         wiring.guidance = crate::guidance(name, self.guidance);
         // Some harnesses show the model only a skill's name, so the name says when to use it.
         wiring.skill_name = format!("{}-recall-past-work", skill_prefix(name));
         wiring.skill =
             include_str!("skill.md").replace("{server}", name).replace("{skill}", &wiring.skill_name);
         wiring
+    }
+
+    fn add_remote(&self, wiring: &mut Wiring) {
+        let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+        let helper = format!(" hub headers --base {} --url ", quote(&self.base.to_string_lossy()));
+        let key_file = self.base.join(terret_base::KEY_FILE).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        wiring.remote = self.remote.as_ref().map(|hub| {
+            let mut remote = Remote::default();
+            remote.url = format!("{hub}/mcp{}", if self.read_only { "?read-only" } else { "" });
+            remote.headers_command = [quote(&self.program), helper.clone(), quote(hub)].concat();
+            remote.headers_command_here = format!("{} --here", remote.headers_command);
+            remote.key_file.clone_from(&key_file);
+            remote
+        });
+        wiring.remote_marks = vec![helper, format!(":{key_file}")];
     }
 
     /// The command of its hooks, if it has any. Only the user's own config takes them.

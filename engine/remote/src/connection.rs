@@ -4,15 +4,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terret_base::database::{self, Durability, Query as _, json_column};
 use terret_base::files::Staged;
-use terret_base::{Base, Lock};
+use terret_base::{Base, KEY_FILE, Lock};
 use terret_core::Host;
 use terret_hub::{Hub, HubError};
 use terret_model::hub::Identity;
 
 use crate::{Client, Result, outbox};
-
-/// The one copy of the key: owner-only, with nothing else in it, so that a harness can read it too.
-pub const KEY_FILE: &str = "hub.key";
 
 const FILE: &str = "connection.db";
 

@@ -11,7 +11,7 @@ mod outbox;
 
 pub use authority::Authority;
 pub use client::{Client, project_headers, with_query};
-pub use connection::{Connection, KEY_FILE, Stage, Switch};
+pub use connection::{Connection, Stage, Switch};
 pub use exchange::Exchanged;
 pub use moving::{Left, Uploaded};
 pub use outbox::{Pending, PendingState};

@@ -105,7 +105,7 @@ impl Authority {
             }
         }
         let was_in_use =
-            connection.stage != Stage::Disconnected || base.path().join(crate::KEY_FILE).exists();
+            connection.stage != Stage::Disconnected || base.path().join(terret_base::KEY_FILE).exists();
         (connection.stage, connection.failure) = (Stage::Disconnected, None);
         connection.save(base)?;
         connection::remove_key(base)?;

@@ -70,7 +70,7 @@ impl Operator {
 
     /// Makes a key, and its user if they are new. Returns its id and, this once, the key.
     pub fn create_key(&self, terms: &KeyTerms, now: Timestamp) -> Result<[String; 2]> {
-        let random = || terret_core::digest([new_id(), new_id()]);
+        let random = || [(); 2].map(|()| terret_core::digest([new_id(), new_id()])).concat();
         let (name, id, key) = (
             checked_name(&terms.user)?,
             random()[..12].to_owned(),

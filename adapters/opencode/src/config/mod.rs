@@ -59,9 +59,17 @@ impl Shape {
 
     fn entry(self, wiring: &Wiring) -> Entry {
         let command = Value::from_iter([&wiring.program].into_iter().chain(&wiring.args).cloned());
-        let mut fields = json!({ "type": "local", "command": command });
+        // The reference is found in the file's raw text, and ends at the first brace.
+        let remote = wiring.remote.as_ref().filter(|hub| !hub.key_file.contains(|c: char| "}\"\\".contains(c) || c.is_control()));
+        let (mut fields, others): (_, &[&str]) = match remote {
+            None => (json!({ "type": "local", "command": command }), &["url", "oauth", "headers"]),
+            Some(hub) => {
+                let headers = json!({ "Authorization": format!("Bearer {{file:{}}}", hub.key_file) });
+                (json!({ "type": "remote", "url": hub.url, "oauth": false, "headers": headers }), &["command", "environment", "cwd"])
+            }
+        };
         let (parent, timeout): (&[&str], _) = match self {
-            Self::Flat => return wiring.entry(Format::Jsonc, &["mcp"], fields),
+            Self::Flat => return wiring.entry(Format::Jsonc, &["mcp"], fields).without(others),
             // This shape has one limit for starting and for running.
             Self::FlatAndDirect => (&["mcp"], json!(RUN_MILLISECONDS)),
             Self::Nested => (
@@ -72,7 +80,7 @@ impl Shape {
         // Otherwise the model must write a script to call the tools.
         fields["codemode"] = false.into();
         fields["timeout"] = timeout;
-        wiring.entry(Format::Jsonc, parent, fields).with_defaults(&["timeout"])
+        wiring.entry(Format::Jsonc, parent, fields).with_defaults(&["timeout"]).without(others)
     }
 
     async fn suits(self, launcher: Launcher<'_>, programs: &[&Program]) -> bool {
@@ -154,7 +162,7 @@ impl ConfigWriter for Config {
             };
             if !is_sound {
                 let number = if program.major == Major::One { 1 } else { 2 };
-                return Err(format!("the installed OpenCode {number} does not accept the entry `{name}`"));
+                return Err(format!("the installed OpenCode {number} does not accept the entry `{name}`; update it"));
             }
         }
         Ok(())

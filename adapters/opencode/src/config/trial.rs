@@ -75,9 +75,12 @@ async fn read_copy(
     program.understood_config(&job, program.private(launcher, &job)?).await
 }
 
-/// Points every server at a program that does not exist.
+/// Points every server at a program or an address that does not exist.
 fn disarm(value: &mut Value, nothing: &str) {
-    if value["url"].is_string() {
+    if value["url"].is_string() && value["oauth"] == false {
+        // terret's own form, which the program is to judge.
+        (value["url"], value["headers"]) = ("about:blank".into(), json!({ "Authorization": "none" }));
+    } else if value["url"].is_string() {
         *value = json!({ "type": "local", "command": [nothing] });
     } else if let Some(program) = value.pointer_mut("/command/0") {
         *program = nothing.into();

@@ -10,6 +10,7 @@ use terret_install::{Order, Scope, Site, Wired};
 
 use super::{Examination, handshake};
 use crate::app::App;
+use crate::commands::hub;
 use crate::commands::install::{detected, sites};
 use crate::error::Result;
 
@@ -121,6 +122,9 @@ impl Inspector<'_> {
         if let Some(finding) = switched_off(&entry, &file) {
             return Some(finding);
         }
+        if let Some(url) = entry["url"].as_str() {
+            return Some(self.remote(site, url, &file, install));
+        }
         let Some((program, args)) = launch_of(&entry) else {
             return Some(Finding::failure(
                 "wiring",
@@ -160,6 +164,21 @@ impl Inspector<'_> {
             ),
             Err(why) => Finding::failure("handshake", format!("{file} starts {shown}, but {why}"), install),
         })
+    }
+
+    /// Only the connected hub is asked, whatever the entry says.
+    fn remote(&self, site: &Site, url: &str, file: &str, install: String) -> Finding {
+        let hub = hub::connection(self.app).map(|connection| format!("{}/mcp", connection.url));
+        if hub.ok().as_deref() != url.split('?').next() {
+            return Finding::failure("wiring", format!("{file} names a hub that is not the connected one"), install);
+        } else if !site.program.is_empty() && !Path::new(&site.program).is_file() {
+            let shown = self.app.out.path(Path::new(&site.program));
+            return Finding::failure("program", format!("{file} was wired for {shown}, which does not exist"), install);
+        }
+        match hub::shake_hands(self.app) {
+            Ok(tools) => Finding::ok("handshake", format!("{file} names the hub, which answers MCP with {tools} tools")),
+            Err(why) => Finding::failure("handshake", format!("{file} names the hub, but {why}"), "mend that, or install with --local"),
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use terret_model::hub::{Identity, KEY_PREFIX, is_key};
 use terret_remote::{Authority, Client, Switch};
 
 use crate::app::{App, exclusive};
+use crate::commands::install::follow_hub;
 use crate::error::{CliError, Result};
 use crate::output::{count, notice};
 
@@ -90,6 +91,7 @@ pub(crate) fn connect(app: &App, client: &Client) -> Result<Connected> {
     let (mut set_aside, mut writes_set_aside) = (SetAside::default(), 0);
     if let Some(switch) = Switch::begin(&app.base, client, identity.clone())? {
         set_aside = capture.leave_hub(&exclusive, switch.quarantine())?;
+        follow_hub(app, Some(client.url()))?;
         writes_set_aside = switch.finish(app.host.now())?;
     }
     drop(exclusive);
@@ -107,6 +109,8 @@ pub(super) fn disconnect(app: &App) -> Result {
     let _exclusive = exclusive(&app.capture(&history)?)?;
     // So that this machine goes on with the hub's last word. If the hub is away, the replica will do.
     let _ = super::exchange(app);
+    // First, since a harness may not start without the key's file.
+    follow_hub(app, None)?;
     let Some(left) = Authority::disconnect(&app.base, &app.host)? else {
         return Ok(out.report(&json!({ "disconnected": false }), || out.line("No hub was connected."))?);
     };

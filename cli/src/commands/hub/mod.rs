@@ -83,6 +83,14 @@ fn client(app: &App) -> Result<Client> {
     Ok(connection(app)?.client(&app.base, &app.host)?.patient())
 }
 
+/// How many tools the hub offers after a real MCP handshake, or what went wrong.
+pub(crate) fn shake_hands(app: &App) -> std::result::Result<usize, String> {
+    let client = connection(app).and_then(|own| Ok(own.client(&app.base, &app.host)?));
+    let tools = terret_mcp::hub_tools(&client.map_err(|error| error.into_parts().0)?).map_err(|why| why.to_string())?;
+    let is_terret = tools.iter().any(|name| name == "get_work_context");
+    if is_terret { Ok(tools.len()) } else { Err("the hub does not offer terret's tools".into()) }
+}
+
 /// Whose records, and where.
 pub(crate) fn in_words(connection: &Connection) -> String {
     format!("the hub at {}, as {}", connection.url, connection.identity.user)

@@ -1,6 +1,7 @@
 //! `install` and `uninstall`.
 
 mod hooks;
+mod remote;
 mod report;
 pub(crate) mod sites;
 
@@ -13,6 +14,7 @@ use terret_core::{Harness, Launcher};
 use terret_install::{Order, Plan, Reach, Scope, Site, Wired};
 
 pub(super) use self::hooks::{HookFlags, workspace};
+pub(super) use self::remote::follow_hub;
 pub(super) use self::report::{Tense, next_steps, print_plan};
 use self::sites::Target;
 use crate::app::{App, block_on};
@@ -41,6 +43,14 @@ pub(crate) struct InstallArgs {
     /// Offer every tool again
     #[arg(long, conflicts_with = "read_only")]
     read_write: bool,
+
+    /// Have agents ask the connected hub itself, which has records and no sessions. Later installs keep this
+    #[arg(long)]
+    remote: bool,
+
+    /// Have them ask this machine again
+    #[arg(long, conflicts_with = "remote")]
+    local: bool,
 
     #[command(flatten)]
     hooks: HookFlags,
@@ -107,8 +117,11 @@ pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
         }
         chosen.iter_mut().for_each(|site| site.program.clone_from(&program));
     }
-    let mut order =
-        order(app, chosen, (args.read_only || args.read_write).then_some(args.read_only), &args.hooks)?;
+    let choices = Choices {
+        read_only: (args.read_only || args.read_write).then_some(args.read_only),
+        remote: if args.remote { Some(Some(remote::tried_hub(app, &chosen)?)) } else { args.local.then_some(None) },
+    };
+    let mut order = order(app, chosen, &choices, &args.hooks)?;
     for Wired { site, .. } in order.wire.extract_if(.., |wired| wired.edits.is_empty()) {
         let kind = if selection.project { "project config" } else { "config" };
         let message = format!("terret knows no {kind} of {}", app.harness_name(&site.harness));
@@ -130,6 +143,9 @@ pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
         return selection.preview(app, &checked_plan(app, &order)?);
     }
     wire(app, &homes, &order, |plan| print_plan(app, plan, Tense::Done))?;
+    if args.remote {
+        remote::explain(app, &order)?;
+    }
     if selection.project {
         notice(
             "note",
@@ -211,11 +227,18 @@ pub(super) fn detected(app: &App) -> Vec<Home<'_>> {
     app.located_homes().into_iter().filter(Home::is_detected).collect()
 }
 
-/// The order to wire these sites. Where `read_only` and `hooks` say nothing, each stays as it was.
+/// What the user has asked to change of a server.
+#[derive(Default)]
+pub(super) struct Choices {
+    read_only: Option<bool>,
+    remote: Option<Option<String>>,
+}
+
+/// The order to wire these sites. Where the choices and `hooks` say nothing, each stays as it was.
 pub(super) fn order(
     app: &App,
     chosen: Vec<Site>,
-    read_only: Option<bool>,
+    Choices { read_only, remote }: &Choices,
     hooks: &HookFlags,
 ) -> Result<Order> {
     let (recorded, mut order) = (sites::recorded(app)?, Order::default());
@@ -225,6 +248,7 @@ pub(super) fn order(
         progress.say(app.harness_name(&site.harness));
         let old = recorded.iter().map(|old| &old.site).find(|old| old.is_same_place(&site));
         site.read_only = read_only.unwrap_or(old.is_some_and(|old| old.read_only));
+        site.remote = remote.clone().unwrap_or_else(|| old?.remote.clone());
         site.hooks = hooks.reach(app, &site, old.and_then(|old| old.hooks.clone()))?;
         order.wire.retain(|wired| !wired.site.is_same_place(&site));
         let wired = sites::probed(app, site)?;
@@ -245,6 +269,7 @@ pub(super) fn checked_plan(app: &App, order: &Order) -> Result<Plan> {
         progress.set(done, order.wire.len() as u64);
         progress.say(app.harness_name(&site.harness));
         let Some(config) = sites::harness_of(app, site).and_then(Harness::config) else { continue };
+        remote::check_version(app, site)?;
         for edit in edits.iter().filter(|edit| matches!(edit.change, Change::Entry(_))) {
             let Some(rewrite) = plan.rewrite_of(edit) else { continue };
             let launcher = Launcher::new(&app.host, &site.installation, &runner);

@@ -114,6 +114,7 @@ pub(crate) fn kept_read_only(app: &App, wired: Wired) -> Wired {
         match value {
             Value::Array(items) => items.iter().any(|item| item == "--read-only"),
             Value::Object(fields) => fields.values().any(holds_flag),
+            Value::String(url) => url.ends_with("/mcp?read-only"),
             _ => false,
         }
     }

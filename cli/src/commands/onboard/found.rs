@@ -96,7 +96,7 @@ fn session_grants(grants: &[Grant]) -> impl Iterator<Item = &Grant> {
 fn harnesses(app: &App, homes: &[Home], grants: &[Grant]) -> Result<Vec<FoundHarness>> {
     let (program, recorded) = (sites::program(app, None)?, sites::recorded(app)?);
     let chosen = homes.iter().map(|home| Site::new(&app.base, home, Scope::User, &program));
-    let order = install::order(app, chosen.collect(), None, &HookFlags::default())?;
+    let order = install::order(app, chosen.collect(), &Default::default(), &HookFlags::default())?;
     let found = |Home { harness, installation }: &Home| {
         let wired =
             order.wire.iter().find(|wired| wired.site.harness == harness.id() && !wired.edits.is_empty());
