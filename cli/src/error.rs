@@ -20,6 +20,8 @@ pub(crate) type Result<T = ()> = std::result::Result<T, CliError>;
 
 const RENAME_ONE: &str = "nothing was changed; rename one of the two with `terret base rename PATH NAME`, or name a new one with `terret base create PATH --name NAME`";
 
+const APPROVE: &str = "nothing was changed; `terret memory approve` takes a record in";
+
 const REPAIR: &str = "`terret doctor --repair` sets a damaged database aside, and makes anew what it can";
 
 #[derive(Debug)]
@@ -228,9 +230,8 @@ impl From<HubError> for CliError {
             HubError::Changing => Self::new(error)
                 .hint("finish it with `terret hub connect URL`, or run `terret hub disconnect`"),
             HubError::Refused(ref refusal) if refusal.code == "address" => Self::usage(error),
-            HubError::NotRecalled(_) => {
-                Self::new(error).hint("nothing was changed; `terret memory approve` takes a record in")
-            }
+            HubError::Refused(ref refusal) if refusal.code == "not_recalled" => Self::new(error).hint(APPROVE),
+            HubError::NotRecalled(_) => Self::new(error).hint(APPROVE),
             HubError::Outdated => Self::new(error).hint("nothing was changed; look at it again"),
             _ => Self::new(error).hint("nothing was stored"),
         }

@@ -91,7 +91,8 @@ pub struct Remote {
 impl Wiring {
     /// The server's entry, with these fields, in the object that `parent` leads to.
     pub fn entry(&self, format: Format, parent: &[&str], fields: Value) -> Entry {
-        Entry::new(format, &[parent, &[self.name.as_str()]].concat(), fields, &self.signature).with_marks(self.remote_marks.clone())
+        Entry::new(format, &[parent, &[self.name.as_str()]].concat(), fields, &self.signature)
+            .with_marks(self.remote_marks.clone())
     }
 
     /// Whether this Markdown file holds anything but the guidance block. A file that holds only the

@@ -12,7 +12,16 @@ use crate::{cargo, run_to_end, workspace};
 pub(crate) fn run(filter: Option<&str>, terret: Option<&Path>) -> Result<()> {
     install_postgres()?;
     if filter.is_none() {
-        run_to_end(cargo().args(["test", "--locked", "--workspace", "--test", "it", "--", "--ignored", "postgres"]))?;
+        run_to_end(cargo().args([
+            "test",
+            "--locked",
+            "--workspace",
+            "--test",
+            "it",
+            "--",
+            "--ignored",
+            "postgres",
+        ]))?;
     }
     let mut test = cargo();
     // The same packages as the ordinary tests, so that nothing is built twice.

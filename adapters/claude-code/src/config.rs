@@ -14,8 +14,14 @@ pub(crate) fn state_file(host: &Host, installation: &Installation) -> PathBuf {
 
 fn server_in(file: PathBuf, wiring: &Wiring) -> Edit {
     let (mut fields, others) = match &wiring.remote {
-        None => (json!({ "type": "stdio", "command": wiring.program, "args": wiring.args }), ["url", "headersHelper"]),
-        Some(hub) => (json!({ "type": "http", "url": hub.url, "headersHelper": hub.headers_command }), ["command", "args"]),
+        None => (
+            json!({ "type": "stdio", "command": wiring.program, "args": wiring.args }),
+            ["url", "headersHelper"],
+        ),
+        Some(hub) => (
+            json!({ "type": "http", "url": hub.url, "headersHelper": hub.headers_command }),
+            ["command", "args"],
+        ),
     };
     // Otherwise the model must search for the tools before it can call them.
     fields["alwaysLoad"] = true.into();

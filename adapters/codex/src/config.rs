@@ -5,7 +5,14 @@ use terret_core::edit::{Change, Format};
 use terret_core::{ConfigWriter, Edit, Host, Installation, Wiring};
 
 const STDIO_FIELDS: &[&str] = &["command", "args", "env", "env_vars", "cwd"];
-const HTTP_FIELDS: &[&str] = &["url", "http_headers_helper", "http_headers_helper_env_vars", "http_headers", "env_http_headers", "bearer_token_env_var"];
+const HTTP_FIELDS: &[&str] = &[
+    "url",
+    "http_headers_helper",
+    "http_headers_helper_env_vars",
+    "http_headers",
+    "env_http_headers",
+    "bearer_token_env_var",
+];
 
 pub(crate) struct Config;
 
@@ -40,7 +47,9 @@ fn server_in(folder: &Path, wiring: &Wiring) -> Edit {
     // A field of the other transport would keep Codex from starting.
     let (mut fields, others) = match &wiring.remote {
         None => (json!({ "command": wiring.program, "args": wiring.args }), HTTP_FIELDS),
-        Some(hub) => (json!({ "url": hub.url, "http_headers_helper": hub.headers_command_here }), STDIO_FIELDS),
+        Some(hub) => {
+            (json!({ "url": hub.url, "http_headers_helper": hub.headers_command_here }), STDIO_FIELDS)
+        }
     };
     // Otherwise the model must search for the tools, or write a script to call them.
     fields["omit_tools_from"] = json!(["deferred", "code_mode"]);

@@ -100,7 +100,7 @@ fn a_purge_needs_a_pause_and_approval_and_keeps_history_and_records() {
     assert_eq!(home.files_holding(home.data(), "quokka"), [""; 0]);
     assert_eq!(
         home.json(&["capture", "purge"]),
-        json!({ "purged": false, "outbox": [], "holds": [], "names": 0 })
+        json!({ "purged": false, "outbox": [], "holds": [], "quarantined": 0, "names": 0 })
     );
     assert_eq!((sync(&home).as_str(), records(&home).len()), ("exit 0, alreadySynced 1, pending 2", 1));
 }

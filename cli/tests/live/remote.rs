@@ -22,7 +22,9 @@ fn a_decision_is_recalled_in_another_home_with_a_key_that_has_been_replaced() {
     assert_eq!(first.sync().0["accepted"], 1);
 
     // Gemini stands for those that go through the bridge.
-    for driver in [&claude_code::DRIVER, &codex::DRIVER, &opencode::VERSION_1, &opencode::VERSION_2, &gemini::DRIVER] {
+    for driver in
+        [&claude_code::DRIVER, &codex::DRIVER, &opencode::VERSION_1, &opencode::VERSION_2, &gemini::DRIVER]
+    {
         let world = World::with(&[driver], recalling("where are orders stored"));
         clone_and_connect(&world, &hub);
         // From local wiring and back, since each program must take both changes.
@@ -35,7 +37,11 @@ fn a_decision_is_recalled_in_another_home_with_a_key_that_has_been_replaced() {
 
         let requests = world.converse(driver.harness, QUESTION);
         let recalled = String::from_iter(requests.iter().flat_map(|request| request.tool_results()));
-        assert!(recalled.contains(STATEMENT) && hub.log()[logged..].contains("/mcp"), "{}: {recalled}", driver.program);
+        assert!(
+            recalled.contains(STATEMENT) && hub.log()[logged..].contains("/mcp"),
+            "{}: {recalled}",
+            driver.program
+        );
         assert!(!requests.iter().any(|request| request.contains(&key)));
         assert_eq!(world.home.files_holding("", &key), [format!("{}/default/hub.key", world.home.data())]);
 

@@ -45,8 +45,7 @@ impl World {
         drivers: &[&'static Driver],
         model: impl Fn(&ModelRequest) -> ModelReply + Send + 'static,
     ) -> Self {
-        let mut home =
-            TestHome::new(terret());
+        let mut home = TestHome::new(terret());
         home.add_tool("bash");
         let model = StubModel::start(model);
         // Whatever a harness wants from the network goes to the stub, which refuses it.

@@ -225,7 +225,9 @@ impl Entry {
         };
         // An excluded one may be all that marks the entry as terret's until the new fields are in.
         let is_stale = |(name, value): &(&String, &Value)| {
-            !self.fields.contains_key(*name) && !self.excluded.contains(name) && found.value.get(name) == Some(value)
+            !self.fields.contains_key(*name)
+                && !self.excluded.contains(name)
+                && found.value.get(name) == Some(value)
         };
         let mut stale = earlier.fields.iter().filter(is_stale);
         stale.try_fold(text.to_owned(), |text, (name, _)| self.place(Some(name)).remove(&text, traces))
@@ -240,7 +242,8 @@ impl Entry {
     }
 
     fn is_own(&self, found: &Found) -> bool {
-        holds_run(&found.value, &self.signature) || self.marks.iter().any(|mark| holds_text(&found.value, mark))
+        holds_run(&found.value, &self.signature)
+            || self.marks.iter().any(|mark| holds_text(&found.value, mark))
     }
 
     fn outdated_fields<'a>(&'a self, found: &'a Found) -> impl Iterator<Item = (&'a String, &'a Value)> {

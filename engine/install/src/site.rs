@@ -121,7 +121,8 @@ impl Site {
         // Harnesses start servers with a cleared environment, so the base cannot be left to a default.
         wiring.signature = vec!["mcp".into(), "--base".into(), self.base.to_string_lossy().into()];
         let flags = [self.read_only.then_some("--read-only"), self.remote.as_ref().map(|_| "--remote")];
-        wiring.args = wiring.signature.iter().cloned().chain(flags.into_iter().flatten().map(Into::into)).collect();
+        wiring.args =
+            wiring.signature.iter().cloned().chain(flags.into_iter().flatten().map(Into::into)).collect();
         self.add_remote(&mut wiring);
         wiring.guidance = crate::guidance(name, self.guidance);
         // Some harnesses show the model only a skill's name, so the name says when to use it.
@@ -134,7 +135,8 @@ impl Site {
     fn add_remote(&self, wiring: &mut Wiring) {
         let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
         let helper = format!(" hub headers --base {} --url ", quote(&self.base.to_string_lossy()));
-        let key_file = self.base.join(terret_base::KEY_FILE).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let key_file =
+            self.base.join(terret_base::KEY_FILE).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         wiring.remote = self.remote.as_ref().map(|hub| {
             let mut remote = Remote::default();
             remote.url = format!("{hub}/mcp{}", if self.read_only { "?read-only" } else { "" });

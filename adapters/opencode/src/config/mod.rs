@@ -60,12 +60,18 @@ impl Shape {
     fn entry(self, wiring: &Wiring) -> Entry {
         let command = Value::from_iter([&wiring.program].into_iter().chain(&wiring.args).cloned());
         // The reference is found in the file's raw text, and ends at the first brace.
-        let remote = wiring.remote.as_ref().filter(|hub| !hub.key_file.contains(|c: char| "}\"\\".contains(c) || c.is_control()));
+        let remote = wiring
+            .remote
+            .as_ref()
+            .filter(|hub| !hub.key_file.contains(|c: char| "}\"\\".contains(c) || c.is_control()));
         let (mut fields, others): (_, &[&str]) = match remote {
             None => (json!({ "type": "local", "command": command }), &["url", "oauth", "headers"]),
             Some(hub) => {
                 let headers = json!({ "Authorization": format!("Bearer {{file:{}}}", hub.key_file) });
-                (json!({ "type": "remote", "url": hub.url, "oauth": false, "headers": headers }), &["command", "environment", "cwd"])
+                (
+                    json!({ "type": "remote", "url": hub.url, "oauth": false, "headers": headers }),
+                    &["command", "environment", "cwd"],
+                )
             }
         };
         let (parent, timeout): (&[&str], _) = match self {
@@ -162,7 +168,9 @@ impl ConfigWriter for Config {
             };
             if !is_sound {
                 let number = if program.major == Major::One { 1 } else { 2 };
-                return Err(format!("the installed OpenCode {number} does not accept the entry `{name}`; update it"));
+                return Err(format!(
+                    "the installed OpenCode {number} does not accept the entry `{name}`; update it"
+                ));
             }
         }
         Ok(())

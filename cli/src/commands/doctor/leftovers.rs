@@ -30,7 +30,9 @@ pub(super) fn check(app: &App, found: &mut Examination) -> Result {
         let Change::Entry(entry) = &edit.change else { continue };
         let mut bases = BTreeSet::new();
         collect_bases(&entry.format().read(&edit.path), &mut bases);
-        let remote = recorded.iter().filter(|own| own.site.remote.is_some() && own.edits.contains(edit) && sites::still_stands(own));
+        let remote = recorded
+            .iter()
+            .filter(|own| own.site.remote.is_some() && own.edits.contains(edit) && sites::still_stands(own));
         bases.extend(remote.map(|own| own.site.base.clone()));
         for path in
             bases.iter().filter(|path| Base::resolve(&app.host, Some(path)).is_ok_and(|base| !base.exists()))

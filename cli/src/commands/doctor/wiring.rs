@@ -170,14 +170,29 @@ impl Inspector<'_> {
     fn remote(&self, site: &Site, url: &str, file: &str, install: String) -> Finding {
         let hub = hub::connection(self.app).map(|connection| format!("{}/mcp", connection.url));
         if hub.ok().as_deref() != url.split('?').next() {
-            return Finding::failure("wiring", format!("{file} names a hub that is not the connected one"), install);
+            return Finding::failure(
+                "wiring",
+                format!("{file} names a hub that is not the connected one"),
+                install,
+            );
         } else if !site.program.is_empty() && !Path::new(&site.program).is_file() {
             let shown = self.app.out.path(Path::new(&site.program));
-            return Finding::failure("program", format!("{file} was wired for {shown}, which does not exist"), install);
+            return Finding::failure(
+                "program",
+                format!("{file} was wired for {shown}, which does not exist"),
+                install,
+            );
         }
         match hub::shake_hands(self.app) {
-            Ok(tools) => Finding::ok("handshake", format!("{file} names the hub, which answers MCP with {tools} tools")),
-            Err(why) => Finding::failure("handshake", format!("{file} names the hub, but {why}"), "mend that, or install with --local"),
+            Ok(tools) => Finding::ok(
+                "handshake",
+                format!("{file} names the hub, which answers MCP with {tools} tools"),
+            ),
+            Err(why) => Finding::failure(
+                "handshake",
+                format!("{file} names the hub, but {why}"),
+                "mend that, or install with --local",
+            ),
         }
     }
 }

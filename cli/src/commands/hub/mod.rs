@@ -86,7 +86,8 @@ fn client(app: &App) -> Result<Client> {
 /// How many tools the hub offers after a real MCP handshake, or what went wrong.
 pub(crate) fn shake_hands(app: &App) -> std::result::Result<usize, String> {
     let client = connection(app).and_then(|own| Ok(own.client(&app.base, &app.host)?));
-    let tools = terret_mcp::hub_tools(&client.map_err(|error| error.into_parts().0)?).map_err(|why| why.to_string())?;
+    let tools = terret_mcp::hub_tools(&client.map_err(|error| error.into_parts().0)?)
+        .map_err(|why| why.to_string())?;
     let is_terret = tools.iter().any(|name| name == "get_work_context");
     if is_terret { Ok(tools.len()) } else { Err("the hub does not offer terret's tools".into()) }
 }

@@ -42,7 +42,7 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
                 client.send("DELETE", &path, &())?
             } else {
                 done = Some(format!(
-                    "The team {team} recalls your approved records of {label}, later ones too, with your name."
+                    "The team {team} recalls your approved records of {label}, later ones too, with your name. `terret memory review` approves captured ones."
                 ));
                 if project.origin_hash.is_none() {
                     notice(

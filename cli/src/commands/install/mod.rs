@@ -119,7 +119,11 @@ pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
     }
     let choices = Choices {
         read_only: (args.read_only || args.read_write).then_some(args.read_only),
-        remote: if args.remote { Some(Some(remote::tried_hub(app, &chosen)?)) } else { args.local.then_some(None) },
+        remote: if args.remote {
+            Some(Some(remote::tried_hub(app, &chosen)?))
+        } else {
+            args.local.then_some(None)
+        },
     };
     let mut order = order(app, chosen, &choices, &args.hooks)?;
     for Wired { site, .. } in order.wire.extract_if(.., |wired| wired.edits.is_empty()) {

@@ -12,7 +12,9 @@ use crate::output::notice;
 /// The connected hub's address, once it has answered MCP with the key.
 pub(super) fn tried_hub(app: &App, chosen: &[Site]) -> Result<String> {
     let connection = hub::connection(app)?;
-    if let Some(only) = connection.identity.harness.as_ref().filter(|only| chosen.iter().any(|site| site.harness != **only)) {
+    if let Some(only) =
+        connection.identity.harness.as_ref().filter(|only| chosen.iter().any(|site| site.harness != **only))
+    {
         return Err(CliError::new(format!("the hub's key speaks only for {}", app.harness_name(only)))
             .hint("nothing was changed; wire only that harness, or connect with another key"));
     }
@@ -24,12 +26,14 @@ pub(super) fn tried_hub(app: &App, chosen: &[Site]) -> Result<String> {
 pub(super) fn check_version(app: &App, site: &Site) -> Result {
     let Some(harness) = sites::harness_of(app, site).filter(|_| site.remote.is_some()) else { return Ok(()) };
     let Some(oldest) = harness.config().and_then(|config| config.oldest_for_remote()) else { return Ok(()) };
-    let numbers = |version: &str| Vec::from_iter(version.split(['.', '-']).map_while(|part| part.parse::<u64>().ok()));
+    let numbers =
+        |version: &str| Vec::from_iter(version.split(['.', '-']).map_while(|part| part.parse::<u64>().ok()));
     match block_on(harness.version(&site.installation, &app.runner()))? {
-        Some(version) if numbers(&version) < numbers(oldest) => {
-            Err(CliError::new(format!("{} {version} is too old to reach a hub without the key in its config", harness.name()))
-                .hint(format!("nothing was changed; update it to {oldest} or later, or wire it with --local")))
-        }
+        Some(version) if numbers(&version) < numbers(oldest) => Err(CliError::new(format!(
+            "{} {version} is too old to reach a hub without the key in its config",
+            harness.name()
+        ))
+        .hint(format!("nothing was changed; update it to {oldest} or later, or wire it with --local"))),
         _ => Ok(()),
     }
 }
@@ -40,13 +44,19 @@ pub(super) fn explain(app: &App, order: &Order) -> Result {
         let entry = wired.edits.iter().find_map(sites::occupant).map(|(entry, _)| entry).unwrap_or_default();
         entry["url"].is_string() && !entry.to_string().contains(" --here")
     };
-    let blind = order.wire.iter().filter(names_no_project).filter_map(|wired| sites::harness_of(app, &wired.site));
+    let blind =
+        order.wire.iter().filter(names_no_project).filter_map(|wired| sites::harness_of(app, &wired.site));
     for name in blind.map(Harness::name) {
-        let text = format!("{name} does not tell the hub its folder, so it recalls from all your projects unless its model names one");
+        let text = format!(
+            "{name} does not tell the hub its folder, so it recalls from all your projects unless its model names one"
+        );
         notice("note", &text);
     }
     if app.base.settings()?.uses_aliases() {
-        notice("warning", "the hub does not have your aliases: these agents see them unresolved, and write names as they are");
+        notice(
+            "warning",
+            "the hub does not have your aliases: these agents see them unresolved, and write names as they are",
+        );
     }
     Ok(())
 }

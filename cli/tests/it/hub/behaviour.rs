@@ -28,13 +28,27 @@ fn a_captured_decision_is_stored_once_and_recalled_with_its_source(site: &Site) 
 
 fn review_follows_the_same_rules(site: &Site) {
     let home = site.machine("one");
-    let [old, other, wrong] = ["Use MySQL.", "Deploy on Fridays.", "Tabs, not spaces."].map(|own| add(&home, own));
+    let [old, other, wrong] =
+        ["Use MySQL.", "Deploy on Fridays.", "Tabs, not spaces."].map(|own| add(&home, own));
     home.json(&["memory", "add", "Use Postgres.", "--kind", "decision", "--supersedes", &old]);
     home.json(&["memory", "add", "Never deploy on Fridays.", "--kind", "constraint", "--disputes", &other]);
-    home.json(&["memory", "edit", &wrong, "--statement", "Spaces, not tabs; 'quoted' \\ ü ?1 $1.", "--reason", "typo"]);
+    home.json(&[
+        "memory",
+        "edit",
+        &wrong,
+        "--statement",
+        "Spaces, not tabs; 'quoted' \\ ü ?1 $1.",
+        "--reason",
+        "typo",
+    ]);
     home.json(&["memory", "pin", &wrong]);
     home.json(&["memory", "invalidate", &other]);
-    let shown = [&["list"][..], &["show", &wrong], &["pin", &old], &["add", "See /home/dev/secret/plan.txt", "--kind", "fact"]];
+    let shown = [
+        &["list"][..],
+        &["show", &wrong],
+        &["pin", &old],
+        &["add", "See /home/dev/secret/plan.txt", "--kind", "fact"],
+    ];
     let shown = shown.map(|args| home.terret(&[&["memory"], args].concat()).timeless());
     insta::assert_snapshot!("reviewed", shown.concat());
 }
@@ -54,11 +68,24 @@ fn records_are_ranked_in_the_same_order(site: &Site) {
     all.iter().for_each(|statement| drop(add(&home, statement)));
     let key = site.served.as_ref().map(|(hub, _)| hub.key("one", &[]));
     let mut answers = String::new();
-    for question in ["retry limit webhooks", "order line parser", "größe bestellung", "订单", "run a migration", "payment limits", "a & !b:* | '(", "zebra"] {
+    for question in [
+        "retry limit webhooks",
+        "order line parser",
+        "größe bestellung",
+        "订单",
+        "run a migration",
+        "payment limits",
+        "a & !b:* | '(",
+        "zebra",
+    ] {
         let local = home.json(&["context", question, "--min-score", "0"]);
         answers += &format!("{question}: {:?}\n", given(&local));
         if let Some(key) = &key {
-            let served = site.hub().call(key, "get_work_context", json!({ "question": question, "minScore": 0, "project": "shop" }));
+            let served = site.hub().call(
+                key,
+                "get_work_context",
+                json!({ "question": question, "minScore": 0, "project": "shop" }),
+            );
             assert_eq!(given(&served["structuredContent"]), given(&local), "{question}");
         }
     }
@@ -101,18 +128,23 @@ fn an_export_is_restored_whole(site: &Site) {
 
     let home = site.machine("one");
     for imported in [2, 0] {
-        let run = home.terret_with_input(&["memory", "import", "-", "--restore", "--here", "--json"], &export);
+        let run =
+            home.terret_with_input(&["memory", "import", "-", "--restore", "--here", "--json"], &export);
         assert_eq!(run.success().json()["imported"], imported);
     }
     let again = home.terret(&["memory", "export"]).success().stdout;
-    assert_eq!(again.replace(text(&records(&home)[0]["project"]), text(&records(&source)[0]["project"])), export);
+    assert_eq!(
+        again.replace(text(&records(&home)[0]["project"]), text(&records(&source)[0]["project"])),
+        export
+    );
 }
 
 fn an_agent_writes_once_and_approves_nothing(site: &Site) {
     let home = site.machine("one");
     let mut agent = McpClient::connect(&home, json!({}));
     let note = json!({ "kind": "failure", "statement": "Cache for an hour.", "requestId": "first" });
-    let [first, second] = [(), ()].map(|()| agent.call("update_memory", note.clone())["structuredContent"].take());
+    let [first, second] =
+        [(), ()].map(|()| agent.call("update_memory", note.clone())["structuredContent"].take());
     assert_eq!([&first["outcome"], &second["outcome"]], ["stored", "repeated"]);
     assert_eq!(statements(&home), ["Cache for an hour."]);
     assert_eq!([&records(&home)[0]["status"], &records(&home)[0]["origin"]], ["contextual", "agent"]);

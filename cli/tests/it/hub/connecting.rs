@@ -16,12 +16,16 @@ fn connecting_stores_the_key_for_its_owner_and_sends_nothing() {
     capture(&home, 1, "Orders are stored in Postgres.");
     ClaudeSession::new(&home, 2, "shop").turn("Due, and not yet captured", "Done");
     let (key, url) = (site.hub().key("one", &[]), &site.relay().url);
-    let run = home.terret_with_input(&["hub", "connect", &format!("{url}/mcp/")], format!("\u{feff}{key}\r\n"));
+    let run =
+        home.terret_with_input(&["hub", "connect", &format!("{url}/mcp/")], format!("\u{feff}{key}\r\n"));
     insta::assert_snapshot!("connected", run.to_string().replace(url, "[HUB]"));
     assert_eq!((home.files_holding("", &key), home.mode(&key_file(&home))), (vec![key_file(&home)], 0o600));
     sync(&home);
     let sent = site.relay().take_sent();
-    assert!(!sent.contains("Postgres") && !sent.contains("shop") && StandIn::of(&home).calls() == 1, "{sent}");
+    assert!(
+        !sent.contains("Postgres") && !sent.contains("shop") && StandIn::of(&home).calls() == 1,
+        "{sent}"
+    );
     assert!(home.terret(&grant_args(&[])).stdout.contains(&format!("on the hub at {url}, as one")));
 
     // The same key again changes nothing.
@@ -33,14 +37,19 @@ fn connecting_stores_the_key_for_its_owner_and_sends_nothing() {
 #[test]
 fn a_key_that_is_not_verified_changes_nothing() {
     let (site, mut home) = (Site::sqlite(), home());
-    let connect = |home: &TestHome, url: &str, key: &str| home.terret_with_input(&["hub", "connect", url], key);
+    let connect =
+        |home: &TestHome, url: &str, key: &str| home.terret_with_input(&["hub", "connect", url], key);
     let (url, key) = (&site.relay().url, site.hub().key("one", &[]));
     connect(&home, url, "").fails(2, "no key was given");
     connect(&home, url, "sk-some-other-secret").fails(2, "not a hub's key");
     assert_eq!(site.relay().take_sent(), "");
     connect(&home, url, Pretender::KEY).fails(1, "does not accept the key");
     site.while_away(|| connect(&home, url, &key).fails(1, "did not answer"));
-    for (url, cause) in [("http://hub.example", "needs https"), ("hub", "looks like"), ("https://me:pw@hub.example", "no user, password")] {
+    for (url, cause) in [
+        ("http://hub.example", "needs https"),
+        ("hub", "looks like"),
+        ("https://me:pw@hub.example", "no user, password"),
+    ] {
         connect(&home, url, &key).fails(2, cause);
     }
     home.set("CLAUDECODE", "1");
@@ -59,11 +68,13 @@ fn the_key_follows_no_redirect_and_reaches_a_proxy_only_inside_tls() {
     for name in ["HTTP_PROXY", "HTTPS_PROXY"] {
         home.set(name, &elsewhere.url);
     }
-    home.terret_with_input(&["hub", "connect", &hub.url], Pretender::KEY).fails(1, "does not answer as a terret hub");
+    home.terret_with_input(&["hub", "connect", &hub.url], Pretender::KEY)
+        .fails(1, "does not answer as a terret hub");
     assert_eq!(elsewhere.seen(), [""; 0]);
 
     elsewhere.answer(403, "/", "");
-    home.terret_with_input(&["hub", "connect", "https://hub.example"], Pretender::KEY).fails(1, "did not answer");
+    home.terret_with_input(&["hub", "connect", "https://hub.example"], Pretender::KEY)
+        .fails(1, "did not answer");
     let seen = elsewhere.seen().concat();
     assert!(seen.starts_with("CONNECT hub.example:443") && !seen.contains(Pretender::KEY), "{seen}");
 }
@@ -75,7 +86,10 @@ fn local_records_move_up_only_after_a_preview_and_a_yes() {
     home.enter("diary");
     add(&home, "A PRIVATE thought.");
     site.connect(&home, &site.hub().key("one", &[]));
-    insta::assert_snapshot!("upload_preview", home.terret(&["hub", "upload"]).to_string().replace(&site.relay().url, "[HUB]"));
+    insta::assert_snapshot!(
+        "upload_preview",
+        home.terret(&["hub", "upload"]).to_string().replace(&site.relay().url, "[HUB]")
+    );
     home.terret_at_terminal(&["hub", "upload"], "n\n").success();
     assert!(!site.stores("Postgres") && synced(&home).is_empty());
 
@@ -104,8 +118,12 @@ fn another_user_or_address_gets_nothing_that_was_meant_for_the_last() {
     let site = Site::sqlite();
     let (home, other) = (with_work_for(&site), Site::sqlite());
     let key = other.hub().key("one", &[]);
-    let connected = home.terret_with_input(&["hub", "connect", &other.relay().url, "--json"], key).success().json();
-    assert_eq!((&connected["setAside"], &connected["writesSetAside"]), (&json!({ "grants": 1, "checkpoints": 1, "payloads": 1 }), &json!(1)));
+    let connected =
+        home.terret_with_input(&["hub", "connect", &other.relay().url, "--json"], key).success().json();
+    assert_eq!(
+        (&connected["setAside"], &connected["writesSetAside"]),
+        (&json!({ "grants": 1, "checkpoints": 1, "payloads": 1 }), &json!(1))
+    );
     assert_eq!((sync(&home).as_str(), statements(&home).len()), ("exit 0", 0));
     grant(&home, &[]);
     assert_eq!(sync(&home), "exit 0, accepted 2");

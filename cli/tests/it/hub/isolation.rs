@@ -24,11 +24,13 @@ struct Owner {
 
 impl Owner {
     fn of(hub: &ServedHub) -> Self {
-        let (key, body) = (hub.key("one", &[]), delivery("canaryshop", "canarysession", "The CANARY plan is first."));
+        let (key, body) =
+            (hub.key("one", &[]), delivery("canaryshop", "canarysession", "The CANARY plan is first."));
         hub.key("two", &[]);
         hub.operate(&["team", "create", "core", "one", "two"]).success();
         let receipt = hub.ask(&key, "POST /v1/payloads", &body).ok()["receiptId"].take();
-        hub.ask(&key, "POST /v1/payloads", &delivery("canaryshop", "later", "The CANARY plan is second.")).ok();
+        hub.ask(&key, "POST /v1/payloads", &delivery("canaryshop", "later", "The CANARY plan is second."))
+            .ok();
         let open = json!({ "project": { "id": "ab12", "label": "open" }, "team": "core" });
         hub.ask(&key, "POST /v1/shares", &open).ok();
         let seen = |model| json!({ "sessions": [{ "sessionRef": "canarysession", "turns": [{ "turn": 1, "model": model, "shows": [] }] }] });
@@ -39,7 +41,8 @@ impl Owner {
         let (id, turn) = (text(&whole["id"]).to_owned(), &body["turns"][0]["key"]);
         let project = json!({ "id": body["project"]["id"], "label": "mine" });
         let project_id = text(&project["id"]);
-        (whole["statement"], whole["title"], whole["projectLabel"]) = ("Mine now.".into(), "Mine".into(), "mine".into());
+        (whole["statement"], whole["title"], whole["projectLabel"]) =
+            ("Mine now.".into(), "Mine".into(), "mine".into());
         let mut own = delivery("mine", "canarysession", "Mine now.");
         own["project"] = project.clone();
         let mut forced = own.clone();
@@ -60,21 +63,42 @@ impl Owner {
             ("POST /v1/payloads/force", String::new(), forced),
             ("POST /v1/payloads", String::new(), own),
             ("POST /v1/profile/observations", String::new(), seen("mine")),
-            ("POST /v1/records", String::new(), json!({ "id": id, "project": project, "kind": "fact", "statement": "Mine.", "by": "user" })),
-            ("POST /v1/records", String::new(), json!({ "project": project, "kind": "fact", "statement": "Mine.", "by": "user", "supersedes": id })),
+            (
+                "POST /v1/records",
+                String::new(),
+                json!({ "id": id, "project": project, "kind": "fact", "statement": "Mine.", "by": "user" }),
+            ),
+            (
+                "POST /v1/records",
+                String::new(),
+                json!({ "project": project, "kind": "fact", "statement": "Mine.", "by": "user", "supersedes": id }),
+            ),
             ("POST /v1/changes", String::new(), json!({ "id": id, "action": "suppress", "by": "user" })),
             ("POST /v1/import", String::new(), json!({ "records": [whole], "restores": true })),
             ("POST /v1/shares", String::new(), json!({ "project": project, "team": "core" })),
-            ("POST /v1/projects/links", String::new(), json!({ "from": project_id, "into": { "id": "cd34", "label": "mine" } })),
+            (
+                "POST /v1/projects/links",
+                String::new(),
+                json!({ "from": project_id, "into": { "id": "cd34", "label": "mine" } }),
+            ),
             ("POST /v1/feed", String::new(), json!({})),
             ("DELETE /v1/shares", "?project=ab12&team=core".to_owned(), none()),
             ("DELETE /v1/records/{id}", id.clone(), none()),
-            ("POST /v1/erasures", String::new(), json!({ "sessions": ["canarysession"], "turnKeys": [turn], "projects": [project_id] })),
+            (
+                "POST /v1/erasures",
+                String::new(),
+                json!({ "sessions": ["canarysession"], "turnKeys": [turn], "projects": [project_id] }),
+            ),
             ("DELETE /v1/user", String::new(), none()),
         ];
         let document = hub.ask("", "GET /openapi.json", &Value::Null).ok();
-        let methods = |(path, item): (&String, &Value)| Vec::from_iter(item.as_object().unwrap().keys().map(|own| format!("{} {path}", own.to_uppercase())));
-        let routes: BTreeSet<String> = document["paths"].as_object().unwrap().iter().flat_map(methods).collect();
+        let methods = |(path, item): (&String, &Value)| {
+            Vec::from_iter(
+                item.as_object().unwrap().keys().map(|own| format!("{} {path}", own.to_uppercase())),
+            )
+        };
+        let routes: BTreeSet<String> =
+            document["paths"].as_object().unwrap().iter().flat_map(methods).collect();
         assert_eq!(routes, requests.iter().map(|(route, ..)| (*route).to_owned()).collect());
         Self { key, requests }
     }
@@ -129,7 +153,10 @@ fn a_read_only_key_changes_nothing(site: &Site) {
     assert_eq!(each(&tools["result"]["tools"], "name"), ["get_work_context", "inspect_context_evidence"]);
     let before = owner.export(hub);
     let note = json!({ "kind": "failure", "statement": "It broke.", "project": "canaryshop" });
-    assert!(hub.rpc(&key, "tools/call", json!({ "name": "update_memory", "arguments": note }))["error"].is_object());
+    assert!(
+        hub.rpc(&key, "tools/call", json!({ "name": "update_memory", "arguments": note }))["error"]
+            .is_object()
+    );
     assert_eq!(owner.export(hub), before);
 }
 
@@ -152,19 +179,34 @@ fn no_tool_reference_or_cursor_reaches_another_user(site: &Site) {
         ("inspect_context_evidence", json!({ "references": [reference] })),
         ("correct_context_claim", correction(reference)),
         ("correct_context_claim", correction(id)),
-        ("update_memory", json!({ "kind": "failure", "statement": "The plan is first.", "project": project })),
-        ("update_memory", json!({ "kind": "failure", "statement": "The plan is third.", "project": "open", "supersedes": reference })),
-        ("update_memory", json!({ "kind": "failure", "statement": "The plan is second.", "project": "open" })),
+        (
+            "update_memory",
+            json!({ "kind": "failure", "statement": "The plan is first.", "project": project }),
+        ),
+        (
+            "update_memory",
+            json!({ "kind": "failure", "statement": "The plan is third.", "project": "open", "supersedes": reference }),
+        ),
+        (
+            "update_memory",
+            json!({ "kind": "failure", "statement": "The plan is second.", "project": "open" }),
+        ),
     ];
     let other = hub.key("two", &[]);
     let tools = hub.rpc(&other, "tools/list", json!({}));
-    let names: BTreeSet<&str> = items(&tools["result"]["tools"]).iter().map(|tool| text(&tool["name"])).collect();
+    let names: BTreeSet<&str> =
+        items(&tools["result"]["tools"]).iter().map(|tool| text(&tool["name"])).collect();
     assert_eq!(names, calls.iter().map(|(name, _)| *name).collect());
     for (tool, arguments) in &calls {
         for headers in [&[][..], &[("terret-project", text(project))]] {
             let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": tool, "arguments": arguments } });
-            let result = hub.ask_with(&other, "POST /mcp", headers, request.to_string().into()).ok()["result"].to_string();
-            assert!(result.contains("content") && !result.contains("CANARY") && !result.contains("canaryshop"), "{tool}: {result}");
+            let result =
+                hub.ask_with(&other, "POST /mcp", headers, request.to_string().into()).ok()["result"]
+                    .to_string();
+            assert!(
+                result.contains("content") && !result.contains("CANARY") && !result.contains("canaryshop"),
+                "{tool}: {result}"
+            );
         }
     }
     assert_eq!(owner.export(hub), before);

@@ -32,7 +32,9 @@ fn logs_and_metrics_hold_no_content(site: &Site) {
     let (hub, key) = (site.hub(), site.hub().key("one", &[]));
     hub.ask(&key, "POST /v1/payloads", &delivery("canary", "canary", "A canary.")).ok();
     hub.call(&key, "get_work_context", json!({ "question": "canary" }));
-    for route in ["GET /v1/canary", "GET /v1/records/canary", "GET /v1/records?limit=canary", "POST /v1/records"] {
+    for route in
+        ["GET /v1/canary", "GET /v1/records/canary", "GET /v1/records?limit=canary", "POST /v1/records"]
+    {
         assert!(hub.ask(&key, route, &json!({ "kind": "canary" })).status >= 400);
     }
     assert_eq!(hub.ask("", "GET /healthz", NONE).ok(), json!({ "status": "ok" }));
@@ -51,7 +53,9 @@ fn the_routes_are_as_promised() {
 
 fn begin(url: &str, key: &str, length: usize) -> TcpStream {
     let mut stream = TcpStream::connect(url.replace("http://", "")).unwrap();
-    let head = format!("host: hub\r\nauthorization: Bearer {key}\r\ncontent-length: {length}\r\nexpect: 100-continue");
+    let head = format!(
+        "host: hub\r\nauthorization: Bearer {key}\r\ncontent-length: {length}\r\nexpect: 100-continue"
+    );
     write!(stream, "POST /v1/payloads HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
     stream
 }
@@ -72,8 +76,12 @@ fn too_large_and_too_many_are_refused_at_once() {
     let [key, other] = ["one", "two"].map(|user| hub.key(user, &[]));
     assert_eq!(status(&mut begin(&hub.url, &key, (4 << 20) + 1)), "413");
     // A new minute may begin in between.
-    let refused = (0..8).map(|_| hub.ask(&key, "GET /v1/connection", NONE)).find(|reply| reply.status != 200).unwrap();
-    assert!(refused.status == 429 && refused.retry_after.is_some_and(|seconds| (1..=60).contains(&seconds)), "{refused:?}");
+    let refused =
+        (0..8).map(|_| hub.ask(&key, "GET /v1/connection", NONE)).find(|reply| reply.status != 200).unwrap();
+    assert!(
+        refused.status == 429 && refused.retry_after.is_some_and(|seconds| (1..=60).contains(&seconds)),
+        "{refused:?}"
+    );
     hub.ask(&other, "GET /v1/connection", NONE).ok();
 }
 
@@ -96,7 +104,11 @@ fn a_hub_that_cannot_start_says_why_and_repeats_no_password() {
     home.terret(&["hub", "serve", "--recommend", "latest"]).fails(2, "three numbers");
     assert!(home.terret(&["hub", "serve", "--help"]).stdout.contains("[default: 127.0.0.1:7420]"));
     let closed = Relay::to(&[]).url.replace("http://", "");
-    for (url, code) in [(format!("postgres://me:hunter2@{closed}/db"), 1), ("mysql://me:hunter2@db".into(), 2), ("postgres://me:hunter2@[".into(), 1)] {
+    for (url, code) in [
+        (format!("postgres://me:hunter2@{closed}/db"), 1),
+        ("mysql://me:hunter2@db".into(), 2),
+        ("postgres://me:hunter2@[".into(), 1),
+    ] {
         let run = home.terret(&["hub", "key", "list", "--database", &url]).fails(code, "database");
         assert!(!run.stderr.contains("hunter2"), "{run}");
     }
@@ -107,12 +119,17 @@ fn a_hub_that_cannot_start_says_why_and_repeats_no_password() {
 fn postgres_may_restart_and_a_newer_format_is_left_alone() {
     let postgres = Postgres::start();
     let url = postgres.url();
-    let [hub, twin] = std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| served(Some(&url), &[]))).map(|own| own.join().unwrap()));
+    let [hub, twin] = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| served(Some(&url), &[]))).map(|own| own.join().unwrap())
+    });
     let key = hub.key("one", &[]);
     twin.ask(&key, "GET /v1/connection", NONE).ok();
     postgres.crash();
     let away = twin.ask(&key, "GET /v1/connection", NONE);
-    assert_eq!((away.status, away.retry_after, twin.ask("", "GET /healthz", NONE).status), (503, Some(5), 503));
+    assert_eq!(
+        (away.status, away.retry_after, twin.ask("", "GET /healthz", NONE).status),
+        (503, Some(5), 503)
+    );
     postgres.resume();
     wait_until("the hub is back", || twin.ask(&key, "GET /v1/connection", NONE).status == 200);
     assert_eq!(twin.home.tree(twin.home.data()).len(), 0, "it keeps nothing outside the database");

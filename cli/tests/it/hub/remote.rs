@@ -6,7 +6,8 @@ use terret_fixtures::{McpClient, Pretender, Relay, TestHome};
 use super::{Site, add, given, shop, synced};
 use crate::{each, text};
 
-const CONFIGS: [&str; 4] = [".codex/config.toml", ".claude.json", ".config/opencode/opencode.json", ".gemini/settings.json"];
+const CONFIGS: [&str; 4] =
+    [".codex/config.toml", ".claude.json", ".config/opencode/opencode.json", ".gemini/settings.json"];
 
 fn install(home: &TestHome, flags: &[&str]) -> terret_fixtures::Run {
     home.terret(&[&["install", "codex", "claude", "opencode", "gemini"], flags].concat())
@@ -46,7 +47,9 @@ fn the_key_is_in_no_config_and_the_wiring_follows_the_connection() {
     home.terret(&["hub", "headers", "--url", &site.relay().url]).fails(1, "not for that address");
 
     home.json(&["hub", "disconnect"]);
-    let lines = |text: &str| std::collections::BTreeSet::from_iter(text.lines().map(|line| line.trim_end_matches(',').to_owned()));
+    let lines = |text: &str| {
+        std::collections::BTreeSet::from_iter(text.lines().map(|line| line.trim_end_matches(',').to_owned()))
+    };
     assert_eq!(lines(&configs(&home)), lines(&local));
     site.connect(&home, &key);
     install(&home, &["--remote", "--read-only"]).success();
@@ -88,7 +91,10 @@ fn the_bridge_keeps_to_its_project_and_takes_a_new_key_at_once() {
     assert_eq!(each(&offline["result"]["tools"], "name").len(), 4);
     let mut ask = |tool, arguments| agent.call(tool, arguments);
     let question = json!({ "question": "where are orders stored", "project": "diary" });
-    assert_eq!(given(&ask("get_work_context", question.clone())["structuredContent"]), ["Orders are stored in Postgres."]);
+    assert_eq!(
+        given(&ask("get_work_context", question.clone())["structuredContent"]),
+        ["Orders are stored in Postgres."]
+    );
 
     site.hub().operate(&["key", "revoke", text(&desktop.json(&["status"])["hub"]["keyId"])]).success();
     assert!(ask("get_work_context", question.clone()).to_string().contains("does not accept the key"));
@@ -96,7 +102,10 @@ fn the_bridge_keeps_to_its_project_and_takes_a_new_key_at_once() {
     site.connect(&desktop, &key);
     assert_eq!(desktop.json(&["hub", "headers"]), json!({ "Authorization": format!("Bearer {key}") }));
     let secret = ["ghp_", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"].concat();
-    let saved = ask("update_memory", json!({ "kind": "failure", "statement": format!("The push failed with {secret}.") }));
+    let saved = ask(
+        "update_memory",
+        json!({ "kind": "failure", "statement": format!("The push failed with {secret}.") }),
+    );
     assert_eq!(saved["structuredContent"]["outcome"], "stored", "{saved}");
     assert!(!site.relay().take_sent().contains(&secret) && synced(&laptop).len() == 3);
 }

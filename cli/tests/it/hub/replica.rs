@@ -16,8 +16,11 @@ fn recall_and_hooks_ask_no_hub_and_say_how_fresh_they_are() {
     site.relay().take_sent();
     let event = json!({ "session_id": "s", "cwd": desktop.path("shop"), "hook_event_name": "SessionStart", "source": "startup" });
     let pack = desktop.terret_with_input(&["hook", "claude-code", "SessionStart"], event.to_string()).stdout;
-    let tool = McpClient::connect(&desktop, json!({})).call("get_work_context", json!({ "question": "orders stored" }));
-    for answer in [pack, desktop.terret(&["context", "orders stored"]).success().stdout, tool["content"].to_string()] {
+    let tool = McpClient::connect(&desktop, json!({}))
+        .call("get_work_context", json!({ "question": "orders stored" }));
+    for answer in
+        [pack, desktop.terret(&["context", "orders stored"]).success().stdout, tool["content"].to_string()]
+    {
         assert!(answer.contains("stored in Postgres") && answer.contains("the hub's as of"), "{answer}");
     }
     assert_eq!(site.relay().take_sent(), "");
@@ -43,10 +46,22 @@ fn writes_wait_while_the_hub_is_away() {
     grant(&laptop, &[]);
     ClaudeSession::new(&laptop, 1, "shop").turn("Store orders in Postgres", "Done");
     site.while_away(|| {
-        assert!(laptop.terret(&["memory", "add", "Ship on Mondays.", "--kind", "decision"]).success().stderr.contains("waits in the outbox"));
+        assert!(
+            laptop
+                .terret(&["memory", "add", "Ship on Mondays.", "--kind", "decision"])
+                .success()
+                .stderr
+                .contains("waits in the outbox")
+        );
         laptop.json(&["memory", "edit", &kept, "--statement", "Use spaces."]);
         laptop.json(&["memory", "pin", &kept]);
-        assert!(laptop.terret(&["memory", "purge", &doomed, "--approved"]).success().stderr.contains("the hub is away"));
+        assert!(
+            laptop
+                .terret(&["memory", "purge", &doomed, "--approved"])
+                .success()
+                .stderr
+                .contains("the hub is away")
+        );
         assert_eq!(laptop.files_holding(laptop.data(), "Quokkaworks"), [""; 0]);
         assert!(sync(&laptop).starts_with("exit 1, queued 1"));
         assert_eq!(given(&laptop.json(&["context", "tabs"])), ["Use tabs."]);
@@ -100,7 +115,9 @@ fn a_session_on_two_machines_is_paid_for_and_stored_once() {
     let [first, offline, late] = ["one"; 3].map(|user| site.machine(user));
     ClaudeSession::new(&first, 1, "shop").turn("Store orders in Postgres", "Done");
     for (name, content) in first.tree(".claude") {
-        content.iter().for_each(|content| [&offline, &late].iter().for_each(|home| drop(home.write(&format!(".claude/{name}"), content))));
+        content.iter().for_each(|content| {
+            [&offline, &late].iter().for_each(|home| drop(home.write(&format!(".claude/{name}"), content)))
+        });
     }
     [&first, &offline, &late].iter().for_each(|home| drop(grant(home, &[])));
     StandIn::of(&offline).answer_always(&StandIn::answer("Another wording.").to_string());
@@ -108,7 +125,7 @@ fn a_session_on_two_machines_is_paid_for_and_stored_once() {
     sync(&first);
     for (home, calls) in [(&offline, 1), (&late, 0)] {
         assert_eq!((synced(home), StandIn::of(home).calls()), (statements(&first), calls));
-        assert_eq!(sync(home), "exit 0, alreadySynced 1");
+        assert_eq!(home.json(&["capture", "sessions"])["sessions"][0]["capturedTurns"], 1);
     }
 }
 
@@ -120,7 +137,10 @@ fn a_purge_reaches_every_byte_of_a_replica() {
     synced(&desktop);
     desktop.json(&["memory", "purge", text(&records(&desktop)[0]["id"]), "--approved"]);
     assert_eq!((synced(&laptop).len(), StandIn::of(&laptop).calls()), (0, 1));
-    assert_eq!(["Quokkaworks", "quokkawork"].map(|word| laptop.files_holding(laptop.data(), word)).concat(), [""; 0]);
+    assert_eq!(
+        ["Quokkaworks", "quokkawork"].map(|word| laptop.files_holding(laptop.data(), word)).concat(),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -128,8 +148,14 @@ fn a_damaged_replica_is_read_anew() {
     let site = Site::sqlite();
     let home = site.machine("one");
     add(&home, "Use tabs.");
-    home.write(&format!("{}/default/replica.db", home.data()), "not a database, and long enough to be looked at");
+    home.write(
+        &format!("{}/default/replica.db", home.data()),
+        "not a database, and long enough to be looked at",
+    );
     home.terret(&["memory", "list"]).fails(1, "doctor --repair");
-    assert!(each(&home.terret(&["doctor", "--repair", "--json"]).json()["findings"], "remedy").contains(&&json!("`terret sync` reads them anew")));
+    assert!(
+        each(&home.terret(&["doctor", "--repair", "--json"]).json()["findings"], "remedy")
+            .contains(&&json!("`terret sync` reads them anew"))
+    );
     assert_eq!(synced(&home), ["Use tabs."]);
 }

@@ -6,14 +6,19 @@ use terret_fixtures::McpClient;
 use super::{Site, add, capture, given, synced};
 use crate::{each, home, records, text};
 
-super::suite!(teammates_recall_only_the_approved_records_of_a_shared_project, whatever_ends_a_share_empties_the_replicas);
+super::suite!(
+    teammates_recall_only_the_approved_records_of_a_shared_project,
+    whatever_ends_a_share_empties_the_replicas
+);
 
 fn teammates_recall_only_the_approved_records_of_a_shared_project(site: &Site) {
-    let (hub, [mut author, mate, stranger]) = (site.hub(), ["one", "two", "three"].map(|user| site.machine(user)));
+    let (hub, [mut author, mate, stranger]) =
+        (site.hub(), ["one", "two", "three"].map(|user| site.machine(user)));
     hub.operate(&["team", "create", "Core", "one", "two"]).success();
     let id = add(&author, "An EARLIER wording.");
     author.json(&["memory", "edit", &id, "--statement", "Invoices are numbered by year."]);
-    McpClient::connect(&author, json!({})).call("update_memory", json!({ "kind": "failure", "statement": "An UNAPPROVED invoice guess." }));
+    McpClient::connect(&author, json!({}))
+        .call("update_memory", json!({ "kind": "failure", "statement": "An UNAPPROVED invoice guess." }));
     author.enter("diary");
     add(&author, "A PRIVATE invoice.");
     author.enter("shop");
@@ -21,11 +26,18 @@ fn teammates_recall_only_the_approved_records_of_a_shared_project(site: &Site) {
 
     stranger.terret(&["hub", "share", "--team", "core"]).fails(1, "you are in no team `core`");
     insta::assert_snapshot!("shared", author.terret(&["hub", "share", "--team", "core"]));
-    assert_eq!((synced(&mate), synced(&stranger)), (vec!["Invoices are numbered by year.".to_owned()], vec![]));
+    assert_eq!(
+        (synced(&mate), synced(&stranger)),
+        (vec!["Invoices are numbered by year.".to_owned()], vec![])
+    );
     let key = hub.key("two", &[]);
-    let served = hub.call(&key, "get_work_context", json!({ "question": "invoice numbers", "project": "shop" }));
+    let served =
+        hub.call(&key, "get_work_context", json!({ "question": "invoice numbers", "project": "shop" }));
     for context in [&mate.json(&["context", "invoice numbers"]), &served["structuredContent"]] {
-        assert_eq!((given(context), &context["records"][0]["author"]), (vec!["Invoices are numbered by year."], &json!("one")));
+        assert_eq!(
+            (given(context), &context["records"][0]["author"]),
+            (vec!["Invoices are numbered by year."], &json!("one"))
+        );
     }
     let shown = hub.ask(&key, &format!("GET /v1/records/{id}"), &Value::Null).ok().to_string();
     for word in ["EARLIER", "UNAPPROVED", "PRIVATE", "diary"] {
@@ -34,7 +46,10 @@ fn teammates_recall_only_the_approved_records_of_a_shared_project(site: &Site) {
 
     mate.terret(&["memory", "suppress", &id]).fails(1, "only they can change it");
     mate.terret(&["memory", "purge", &id, "--approved"]).fails(1, "only they can change it");
-    assert_eq!(hub.ask(&key, "POST /v1/changes", &json!({ "id": id, "action": "suppress", "by": "user" })).status, 403);
+    assert_eq!(
+        hub.ask(&key, "POST /v1/changes", &json!({ "id": id, "action": "suppress", "by": "user" })).status,
+        403
+    );
     assert_eq!(hub.ask(&key, &format!("DELETE /v1/records/{id}"), &Value::Null).status, 403);
     assert_eq!(mate.terret(&["memory", "export", "--all-projects"]).success().stdout, "");
 
@@ -62,6 +77,10 @@ fn whatever_ends_a_share_empties_the_replicas(site: &Site) {
         author.json(&["memory", "approve", &id]);
         assert_eq!(synced(&mate), ["The vendor is Quokkaworks."], "before {ending:?}");
         who.json(ending);
-        assert_eq!([synced(&mate), mate.files_holding(mate.data(), "Quokkaworks")].concat(), [""; 0], "{ending:?}");
+        assert_eq!(
+            [synced(&mate), mate.files_holding(mate.data(), "Quokkaworks")].concat(),
+            [""; 0],
+            "{ending:?}"
+        );
     }
 }
