@@ -230,7 +230,9 @@ impl From<HubError> for CliError {
             HubError::Changing => Self::new(error)
                 .hint("finish it with `terret hub connect URL`, or run `terret hub disconnect`"),
             HubError::Refused(ref refusal) if refusal.code == "address" => Self::usage(error),
-            HubError::Refused(ref refusal) if refusal.code == "not_recalled" => Self::new(error).hint(APPROVE),
+            HubError::Refused(ref refusal) if refusal.code == "not_recalled" => {
+                Self::new(error).hint(APPROVE)
+            }
             HubError::NotRecalled(_) => Self::new(error).hint(APPROVE),
             HubError::Outdated => Self::new(error).hint("nothing was changed; look at it again"),
             _ => Self::new(error).hint("nothing was stored"),

@@ -47,7 +47,7 @@ enum Chore {
     Dist(dist::Options),
     /// Fuzz the parsers and editors (needs cargo-fuzz and a nightly toolchain)
     Fuzz(fuzz::Options),
-    /// Write this version's base under cli/tests/frozen, which every later version must open
+    /// Write this version's bases and hub dumps under cli/tests/frozen, which every later version must open (needs PostgreSQL)
     Freeze,
     /// Check that the public crates keep their interface (needs cargo-semver-checks)
     Semver {
@@ -74,7 +74,15 @@ fn main() -> Result<()> {
         Chore::Fuzz(options) => fuzz::run(&options),
         Chore::Freeze => run_to_end(
             cargo()
-                .args(["test", "--workspace", "--test", "it", "frozen::this_version"])
+                .args([
+                    "test",
+                    "--workspace",
+                    "--test",
+                    "it",
+                    "--",
+                    "--include-ignored",
+                    "this_version_can_fill",
+                ])
                 .env("TERRET_FREEZE", "1"),
         ),
         Chore::Semver { baseline } => promises::semver(baseline.as_deref()),

@@ -128,7 +128,7 @@ fn the_hub_is_asked_before_each_range_is_paid_for() {
     let running = home.command("terret").arg("sync").spawn().unwrap();
     terret_fixtures::wait_until("the call has started", || home.path("calling").exists());
     let hub = crate::database(&home, "hub.db");
-    hub.execute("INSERT INTO receipts VALUES ('r', 'local', 'd', 'null', '')", []).unwrap();
+    hub.execute("INSERT INTO receipts (owner, id, sequence, digest, accepted_at) VALUES ('local', 'r', 1000, 'd', '')", []).unwrap();
     for session in &crate::export(&home)[..2] {
         hub.execute(
             "INSERT INTO held_turns VALUES ('local', ?, 'r', 1, '')",

@@ -23,7 +23,7 @@ const READINGS: [&str; 10] = [
     "config show --json",
 ];
 
-fn releases() -> PathBuf {
+pub(crate) fn releases() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen")
 }
 
@@ -123,7 +123,8 @@ fn told_by_hooks(home: &TestHome) {
     }
 }
 
-fn copy(from: &Path, to: &Path) {
+pub(crate) fn copy(from: &Path, to: &Path) {
+    let _ = std::fs::remove_dir_all(to);
     std::fs::create_dir_all(to).unwrap();
     for entry in from.read_dir().unwrap().map(Result::unwrap) {
         match entry.path() {
@@ -135,18 +136,18 @@ fn copy(from: &Path, to: &Path) {
 }
 
 /// A new home, with a copy of a base and no session file.
-fn opened(base: &Path) -> TestHome {
+pub(crate) fn opened(base: &Path) -> TestHome {
     let home = home();
     copy(base, &home.path(&base_file(&home, "")));
     home
 }
 
-fn read(home: &TestHome, line: &str) -> Value {
+pub(crate) fn read(home: &TestHome, line: &str) -> Value {
     let printed = home.terret(&line.split(' ').collect::<Vec<_>>()).success().stdout;
     printed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
 }
 
-fn empty_tables(home: &TestHome) -> Vec<String> {
+pub(crate) fn empty_tables(home: &TestHome) -> Vec<String> {
     let mut empty = Vec::new();
     for name in home.tree(&base_file(home, "")).into_keys().filter(|name| name.ends_with(".db")) {
         let connection = database(home, &name);
@@ -162,14 +163,22 @@ fn empty_tables(home: &TestHome) -> Vec<String> {
     empty
 }
 
+/// This version's folder, if it is to be written.
+#[expect(clippy::disallowed_methods, reason = "xtask asks for that")]
+pub(crate) fn to_freeze() -> Option<PathBuf> {
+    std::env::var_os("TERRET_FREEZE").map(|_| releases().join(env!("CARGO_PKG_VERSION")))
+}
+
 #[test]
-#[expect(clippy::disallowed_methods, reason = "xtask asks for the base to be written")]
 fn this_version_can_fill_every_table() {
     let home = fill();
-    assert_eq!(empty_tables(&home), [""; 0], "`fill` must store one of every kind of thing");
-    if std::env::var_os("TERRET_FREEZE").is_some() {
-        let release = releases().join(env!("CARGO_PKG_VERSION"));
-        let _ = std::fs::remove_dir_all(&release);
+    // That one is in the base of a hub's client.
+    assert_eq!(
+        empty_tables(&home),
+        ["capture.db quarantined_ranges"],
+        "`fill` must store one of every kind of thing"
+    );
+    if let Some(release) = to_freeze() {
         copy(&home.path(&base_file(&home, "")), &release.join("base"));
         let reader = opened(&release.join("base"));
         let expected: Value = READINGS.into_iter().map(|line| (line, read(&reader, line))).collect();
@@ -179,7 +188,7 @@ fn this_version_can_fill_every_table() {
 
 /// Fields may have been added since, and a ranking may have been tuned.
 #[track_caller]
-fn assert_holds(found: &Value, expected: &Value, path: &str) {
+pub(crate) fn assert_holds(found: &Value, expected: &Value, path: &str) {
     match (found, expected) {
         (Value::Object(_), Value::Object(fields)) => {
             for (name, value) in

@@ -3,6 +3,7 @@
 mod behaviour;
 mod chaos;
 mod connecting;
+mod frozen;
 mod isolation;
 mod operating;
 mod remote;
