@@ -6,19 +6,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use terret_core::{Harness, Host, Platform, Registry, SessionInfo, Turn, TurnSink};
-
-static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    let compiled = Registry::default()
-        .with(terret_codex::Codex)
-        .with(terret_claude_code::ClaudeCode)
-        .with(terret_opencode::OpenCode)
-        .with(terret_gemini::Gemini)
-        .with(terret_pi::Pi)
-        .with(terret_cursor::Cursor)
-        .with(terret_kiro::Kiro);
-    terret_manifest::built_in().into_iter().fold(compiled, Registry::with)
-});
+use terret_core::{Harness, Host, Platform, SessionInfo, Turn, TurnSink};
+use terret_fuzz::REGISTRY;
 
 /// Each sample file, with its harness and its home.
 static FILES: LazyLock<Vec<(&dyn Harness, PathBuf, PathBuf)>> = LazyLock::new(|| {

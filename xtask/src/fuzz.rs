@@ -1,6 +1,4 @@
-//! Runs the targets in `fuzz/`, which lies outside the workspace because it needs a nightly toolchain.
-
-use std::process::Command;
+//! Runs the targets in `fuzz/`, which lies outside the workspace because it is built with flags of its own.
 
 use anyhow::Result;
 
@@ -25,9 +23,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     for target in if options.targets.is_empty() { &all } else { &options.targets } {
         let (corpus, seeds) = (format!("fuzz/corpus/{target}"), format!("fuzz/seeds/{target}"));
         fs_err::create_dir_all(workspace().join(&corpus))?;
-        let mut fuzz = Command::new("rustup");
-        // The workspace has no unsafe code, so a sanitiser would only slow it down.
-        fuzz.args(["run", "nightly", "cargo", "fuzz", "run", "--sanitizer=none"])
+        let mut fuzz = promises::tool("fuzz")?;
+        // The workspace has no unsafe code, and without a sanitiser the stable toolchain will do.
+        fuzz.args(["run", "--sanitizer=none", "--codegen-units=16"])
             .args(options.debug.then_some("--dev"));
         fuzz.args([target, &corpus]).args(workspace().join(&seeds).exists().then_some(&seeds));
         fuzz.args([
