@@ -18,7 +18,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let home = tempfile::tempdir().unwrap();
     let (host, project) = (Host::new(home.path()), home.path().join("shop"));
     std::fs::create_dir_all(project.join("src")).unwrap();
-    for (name, bytes) in NAMES[usize::from(choice) % NAMES.len()].iter().zip(files.split(|byte| *byte == 0x0c)) {
+    for (name, bytes) in
+        NAMES[usize::from(choice) % NAMES.len()].iter().zip(files.split(|byte| *byte == 0x0c))
+    {
         std::fs::write(project.join(name), bytes).unwrap();
     }
     let base = Base::resolve(&host, None).unwrap();

@@ -25,7 +25,10 @@ fn change(choice: u8) -> Change {
 }
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some((&choice, Ok(before))) = data.split_first().map(|(first, rest)| (first, str::from_utf8(rest))) else { return };
+    let Some((&choice, Ok(before))) = data.split_first().map(|(first, rest)| (first, str::from_utf8(rest)))
+    else {
+        return;
+    };
     let (change, traces) = (change(choice), &mut Traces::default());
     let _ = change.remove(before, &mut Traces::default());
     let Ok(after) = change.apply(before, traces) else { return };

@@ -25,8 +25,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         fs_err::create_dir_all(workspace().join(&corpus))?;
         let mut fuzz = promises::tool("fuzz")?;
         // The workspace has no unsafe code, and without a sanitiser the stable toolchain will do.
-        fuzz.args(["run", "--sanitizer=none", "--codegen-units=16"])
-            .args(options.debug.then_some("--dev"));
+        fuzz.args(["run", "--sanitizer=none", "--codegen-units=16"]).args(options.debug.then_some("--dev"));
         fuzz.args([target, &corpus]).args(workspace().join(&seeds).exists().then_some(&seeds));
         fuzz.args([
             "--",

@@ -43,7 +43,7 @@ impl AdapterError {
     }
 
     /// Whether `harness trust` is the remedy.
-    pub fn needs_trust(&self) -> bool {
+    pub(crate) fn needs_trust(&self) -> bool {
         matches!(self, Self::ProgramChanged | Self::ProgramGone(_) | Self::DeclarationChanged | Self::Resting)
     }
 }

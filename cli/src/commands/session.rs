@@ -125,9 +125,3 @@ pub(super) fn short_path(out: &Out, session: &Session, path: &str) -> String {
     let inside = session.cwd.as_ref().and_then(|cwd| std::path::Path::new(path).strip_prefix(cwd).ok());
     inside.map_or_else(|| out.path(path.as_ref()), |inside| inside.display().to_string())
 }
-
-/// The start of a text, on one line.
-pub(super) fn gist(text: &str, characters: usize) -> String {
-    let start = terret_text::shorten(text.trim(), 4 * characters);
-    terret_text::shorten(&start.split_whitespace().collect::<Vec<_>>().join(" "), characters)
-}

@@ -4,7 +4,9 @@ use serde_json::json;
 use terret_fixtures::{ClaudeSession, McpClient, StandIn};
 
 use crate::capture::home_with_a_decision;
-use crate::{each, grant, home, records, sync};
+use crate::hooks::{RULE, hooked, payload, told};
+use crate::opencode_store::{Kind, Session, execute};
+use crate::{each, grant, home, outline, records, sync};
 
 #[test]
 fn two_thousand_old_sessions_a_broken_model_and_three_kills_spend_one_days_budget() {
@@ -49,7 +51,10 @@ fn a_key_in_the_projects_env_file_is_out_of_the_preparers_reach() {
 
 #[test]
 fn a_secret_in_a_session_or_in_the_models_answer_reaches_no_store_log_backup_or_argument() {
-    const SECRETS: &str = "export DB_PASSWORD=plum-47-canary and postgres://app:plum-47-canary@db/x";
+    const SECRETS: &str = concat!(
+        "export DB_PASSWORD=plum-47-canary and postgres://app:plum-47-canary@db/x and -----BEGIN PRIVATE",
+        " KEY-----\nplum-47-canary\n-----END PRIVATE KEY-----"
+    );
     let home = home();
     let model = StandIn::install(&home);
     ClaudeSession::new(&home, 1, "shop")
@@ -99,6 +104,100 @@ fn an_excluded_project_stays_out_by_every_way_in() {
     sync(&home);
     assert_eq!(
         [home.data(), "stand-in"].map(|folder| home.files_holding(folder, "ocelot")).concat(),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_hook_answers_in_its_own_envelope_whichever_harness_shaped_the_payload() {
+    let home = hooked(&["claude", "cursor"]);
+    let of_cursor = json!({ "conversation_id": "c", "workspace_roots": [home.path("shop")] });
+    let of_claude = payload(&home, "shop", json!({ "source": "startup" }));
+    let answer = |harness, event, payload: &serde_json::Value| {
+        home.terret_with_input(&["hook", harness, event], payload.to_string()).success().json()
+    };
+    assert_eq!(answer("claude", "SessionStart", &of_cursor), json!({}));
+    assert_eq!(answer("cursor", "sessionStart", &of_claude), json!({}));
+    for (answer, place) in [
+        (answer("claude", "SessionStart", &of_claude), "/hookSpecificOutput/additionalContext"),
+        (answer("cursor", "sessionStart", &of_cursor), "/additional_context"),
+    ] {
+        assert_eq!(answer.as_object().unwrap().len(), 1, "{answer}");
+        assert!(crate::text(answer.pointer(place).unwrap()).contains(RULE));
+    }
+}
+
+#[test]
+fn a_stop_hook_that_comes_before_the_reply_leaves_the_turn_open_and_unpaid() {
+    let home = hooked(&["claude"]);
+    let model = StandIn::install(&home);
+    grant(&home, &[]);
+    let mut session = ClaudeSession::new(&home, 1, "shop");
+    session.ask("Which database?");
+    told(&home, "Stop", json!({ "session_id": session.id, "last_assistant_message": "Postgres" }));
+    let before = home.read(session.file());
+    let whole = home.read(session.report("Postgres").file());
+    home.write(session.file(), &whole[..before.len().midpoint(whole.len())]);
+    sync(&home);
+    assert_eq!(outline(&home), [["1 Which database? →  (unfinished)"]]);
+    assert_eq!(model.calls(), 0);
+    home.write(session.file(), whole);
+    assert_eq!(sync(&home), "exit 0, accepted 1");
+    assert_eq!(outline(&home), [["1 Which database? → Postgres"]]);
+}
+
+#[test]
+fn fifty_sessions_under_renamed_tables_are_a_warning_and_no_healthy_zero() {
+    let home = home();
+    for number in 0..50 {
+        Session::new(&home, Kind::V1, format!("ses_{number}").leak(), number);
+    }
+    for table in ["session", "message", "part"] {
+        execute(&home, &format!("ALTER TABLE {table} RENAME TO next_{table}"));
+    }
+    let report = home.terret(&["doctor", "--json"]).json();
+    let is_warning = |finding: &serde_json::Value| {
+        finding["level"] == "warning" && crate::text(&finding["message"]).contains("understood none")
+    };
+    assert!(crate::items(&report["findings"]).iter().any(is_warning), "{report}");
+}
+
+#[test]
+fn of_all_that_has_the_users_role_only_the_person_is_heard_and_a_scheduled_run_replaces_no_report() {
+    let home = hooked(&["claude"]);
+    let recalled = told(&home, "SessionStart", json!({}));
+    assert!(recalled.contains(RULE));
+    ClaudeSession::new(&home, 1, "shop")
+        .user("Base directory for this skill: audit", json!({ "isMeta": true }))
+        .user("<task-notification>done</task-notification>", json!({}))
+        .user("This session is being continued", json!({ "isCompactSummary": true }))
+        .user(format!("<system-reminder>\n{recalled}\n</system-reminder>"), json!({}))
+        .turn("what is <system-reminder>?", "A tag.")
+        .user("Check the nightly build", json!({ "origin": { "kind": "scheduled-task" } }))
+        .report("It is green.");
+    let turns = outline(&home).concat();
+    assert!(
+        matches!(&turns[..], [only] if only.starts_with("1 what is <system-reminder>? → A tag.")),
+        "{turns:?}"
+    );
+}
+
+#[test]
+fn a_guess_that_its_own_turn_takes_back_is_neither_recalled_nor_sent() {
+    let mut home = home();
+    StandIn::install(&home);
+    home.enter("shop");
+    ClaudeSession::new(&home, 1, "shop")
+        .ask("Why is the export empty?")
+        .assistant(json!({ "type": "text", "text": "Probably the bucket policy." }), "tool_use")
+        .tool("Bash", json!({ "command": "date" }), "UTC", json!({}))
+        .report("The container's time zone changed.");
+    let context = home.json(&["context", "why is the export empty"]);
+    assert_eq!(each(&context["turns"], "assistant"), ["The container's time zone changed."]);
+    grant(&home, &[]);
+    assert_eq!(sync(&home), "exit 0, accepted 1");
+    assert_eq!(
+        [home.data(), "stand-in"].map(|folder| home.files_holding(folder, "bucket")).concat(),
         [""; 0]
     );
 }

@@ -17,6 +17,7 @@
 mod block;
 mod document;
 mod entry;
+mod format;
 mod hook_list;
 mod json;
 mod json_list;
@@ -30,7 +31,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::entry::{Entry, Format};
+pub use self::entry::Entry;
+pub use self::format::Format;
 pub use self::hook_list::HookList;
 pub use self::text::line_number;
 

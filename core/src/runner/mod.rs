@@ -1,9 +1,9 @@
 //! The one place that starts programs.
 
 mod dialogue;
+mod invocation;
 mod watchdog;
 
-use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -15,6 +15,7 @@ use tokio::io::{AsyncRead, AsyncReadExt as _, AsyncWriteExt as _};
 use tokio::time::Instant;
 
 pub use self::dialogue::Dialogue;
+pub use self::invocation::Invocation;
 use self::watchdog::{ProcessGroup, Sweeper};
 use crate::Host;
 
@@ -236,67 +237,6 @@ async fn drain(pipe: Option<impl AsyncRead + Unpin>, forbidden: Option<&str>) ->
         if let Some(text) = forbidden.filter(|text| appears(text).is_some()) {
             return Err(RunError::Forbidden(text.to_owned()));
         }
-    }
-}
-
-/// A program with its arguments, variables and input.
-#[derive(Clone, Default)]
-pub struct Invocation {
-    program: PathBuf,
-    args: Vec<OsString>,
-    inherited: Vec<String>,
-    variables: Vec<(String, OsString)>,
-    stdin: Vec<u8>,
-    forbidden_on_stdout: Option<String>,
-    forbidden_on_stderr: Option<String>,
-}
-
-impl Invocation {
-    /// Runs this program.
-    pub fn new(program: impl Into<PathBuf>) -> Self {
-        Self { program: program.into(), ..Self::default() }
-    }
-
-    /// Adds arguments. Other users can read them, so source text and secrets do not belong here.
-    #[must_use]
-    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
-        self
-    }
-
-    /// Passes on these variables of the host, where they are set.
-    #[must_use]
-    pub fn inherit(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.inherited.extend(names.into_iter().map(Into::into));
-        self
-    }
-
-    /// Sets a variable.
-    #[must_use]
-    pub fn variable(mut self, name: &str, value: impl Into<OsString>) -> Self {
-        self.variables.push((name.to_owned(), value.into()));
-        self
-    }
-
-    /// Sends this on stdin, which is then closed.
-    #[must_use]
-    pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
-        self.stdin = input.into();
-        self
-    }
-
-    /// Kills the program as soon as it prints this on stdout.
-    #[must_use]
-    pub fn forbid_on_stdout(mut self, text: &str) -> Self {
-        self.forbidden_on_stdout = Some(text.to_owned());
-        self
-    }
-
-    /// Kills the program as soon as it prints this on stderr.
-    #[must_use]
-    pub fn forbid_on_stderr(mut self, text: &str) -> Self {
-        self.forbidden_on_stderr = Some(text.to_owned());
-        self
     }
 }
 

@@ -9,6 +9,7 @@ mod guidance;
 mod homes;
 pub mod keys;
 mod lock;
+mod set;
 mod settings;
 
 pub use base::{Base, KEY_FILE, data_folder};
@@ -17,4 +18,5 @@ pub use error::{Error, Result};
 pub use guidance::Guidance;
 pub use homes::{Home, UserFolders};
 pub use lock::Lock;
-pub use settings::{LONGEST_INTERVAL, Setting, Settings, TaskBudget};
+pub use set::Setting;
+pub use settings::{LONGEST_INTERVAL, Settings, TaskBudget};

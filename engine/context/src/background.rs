@@ -4,8 +4,8 @@ use serde::Serialize;
 use terret_base::Result;
 use terret_model::Kind;
 use terret_profile::Background;
+use terret_text::fence::one_line;
 
-use crate::cards::one_line;
 use crate::{Choice, Recall};
 
 const PREFERENCES: usize = 8;

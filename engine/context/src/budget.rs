@@ -17,7 +17,7 @@ impl Budget {
     /// The default for a question.
     pub const CONTEXT: Self = Self(4_000);
     /// The default for an inventory.
-    pub const INVENTORY: Self = Self(8_000);
+    pub(crate) const INVENTORY: Self = Self(8_000);
     /// The default for inspecting references.
     pub const INSPECTION: Self = Self(6_000);
 

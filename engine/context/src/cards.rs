@@ -5,7 +5,7 @@ use serde::Serialize;
 use terret_base::Result;
 use terret_history::{Session, StoredTurn};
 use terret_model::{Area, Attribution, Confidence, Kind, Origin, Record, Role, Source, Status};
-use terret_text::fence;
+use terret_text::fence::{one_line, safe};
 
 use crate::Recall;
 
@@ -152,16 +152,6 @@ pub(crate) const TURN_PREFIX: &str = "turn:";
 
 /// What a reference is signed for.
 pub(crate) const REFERENCE: &str = "reference";
-
-/// Text that can close no fence and move no cursor.
-fn safe(text: &str) -> String {
-    let printable = |c: char| if c.is_control() && c != '\n' && c != '\t' { '\u{fffd}' } else { c };
-    fence::defuse(&text.replace("\r\n", "\n").chars().map(printable).collect::<String>())
-}
-
-pub(crate) fn one_line(text: &str) -> String {
-    safe(text).replace('\n', " ")
-}
 
 fn to_the_second(time: Option<Timestamp>) -> Option<Timestamp> {
     Timestamp::from_second(time?.as_second()).ok()

@@ -3,10 +3,11 @@
 use serde::Serialize;
 use terret_base::Result;
 use terret_history::{Session, StoredTurn};
+use terret_text::fence::one_line;
 use terret_text::shorten;
 
 use crate::budget::cost;
-use crate::cards::{RECORD_PREFIX, REFERENCE, TURN_PREFIX, one_line};
+use crate::cards::{RECORD_PREFIX, REFERENCE, TURN_PREFIX};
 use crate::{Budget, ContextError, NOTICE, ProjectName, Recall, RecordCard, SourceCard, TurnCard};
 
 /// The most references in one request.

@@ -2,9 +2,9 @@
 
 use terret_base::Result;
 use terret_history::{Change, Field, History, Occurrence, Scope, Session, StoredTurn, Wanted};
+use terret_text::fence::one_line;
 use terret_text::{Query, shorten};
 
-use crate::cards::one_line;
 use crate::files::file_names;
 use crate::turns::EXCERPT_BYTES;
 use crate::{Choice, Recall, TurnCard};

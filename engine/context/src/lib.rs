@@ -44,6 +44,7 @@ pub use recall::Candidates;
 pub use rerank::Reranking;
 use signer::{Signer, unsigned};
 pub use store::{forget_given, last_retrieval};
+use terret_text::fence::one_line;
 
 /// Heads every answer. Some harnesses give the model only the structured form, so it is a field too.
 const NOTICE: &str =
@@ -167,7 +168,7 @@ impl<'a> Recall<'a> {
             replica: memory.replica()?,
             memory,
             freshness: Freshness::new(history, &place)?,
-            project: ProjectName { id, label: cards::one_line(&place.label()) },
+            project: ProjectName { id, label: one_line(&place.label()) },
             across_projects: settings.recalls_across_projects(),
             asker,
         })
@@ -175,7 +176,7 @@ impl<'a> Recall<'a> {
 
     /// Recall of records alone, in one project or in all. References are signed with the user's `secret`.
     pub fn served(memory: Memory, host: &'a Host, secret: &[u8], project: Option<&ProjectRef>) -> Self {
-        let label = cards::one_line(project.map_or("none named", |project| &project.label));
+        let label = one_line(project.map_or("none named", |project| &project.label));
         Self {
             machine: None,
             host,
@@ -210,6 +211,6 @@ impl<'a> Recall<'a> {
     /// The label to show on an item: only that of another project.
     fn foreign_label(&self, project: Option<&String>, label: Option<&String>) -> Option<String> {
         let is_own = project.is_some() && project == self.project.id.as_ref();
-        (!is_own).then(|| cards::one_line(label.map_or("no project", String::as_str)))
+        (!is_own).then(|| one_line(label.map_or("no project", String::as_str)))
     }
 }

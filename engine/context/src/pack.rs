@@ -6,10 +6,10 @@ use std::fmt::{self, Display, Formatter};
 use jiff::{Timestamp, ToSpan as _};
 use terret_base::Result;
 use terret_history::{History, Session, StoredTurn};
-use terret_text::{fence, shorten};
+use terret_text::fence::{self, one_line};
+use terret_text::{gist, shorten};
 
 use crate::budget::tokens;
-use crate::cards::one_line;
 use crate::{NOTICE, Recall, RecordCard, TurnCard};
 
 const RECORD_TOKENS: usize = 850;
@@ -156,7 +156,7 @@ impl Recall<'_> {
         wanted.sort_by_key(|(rank, session, _)| (session.headless, *rank));
         for (rank, session, number) in wanted {
             for turn in history.turns(session, number..=number)? {
-                let mut card = self.turn_card(session, &turn, |text| brief(text, REPORT_CHARACTERS));
+                let mut card = self.turn_card(session, &turn, |text| gist(text, REPORT_CHARACTERS));
                 card.user = shorten(&card.user, REQUEST_CHARACTERS);
                 card.note = last_failure(&turn).filter(|_| rank == 0);
                 pack.add_turn(card, budget);
@@ -186,16 +186,11 @@ impl Recall<'_> {
     }
 }
 
-/// The start of a text, on one line.
-fn brief(text: &str, characters: usize) -> String {
-    shorten(&text.split_whitespace().take(characters).collect::<Vec<_>>().join(" "), characters)
-}
-
 /// The last command of a turn that failed with an error, and did not succeed later in it.
 fn last_failure(turn: &StoredTurn) -> Option<String> {
     let runs = &turn.details.commands;
     let (at, failed) = runs.iter().enumerate().rfind(|(_, run)| run.error.is_some())?;
     let is_mended = runs[at..].iter().any(|run| run.command == failed.command && run.exit_code == Some(0));
-    let [command, error] = [&failed.command, failed.error.as_ref()?].map(|text| brief(text, 100));
+    let [command, error] = [&failed.command, failed.error.as_ref()?].map(|text| gist(text, 100));
     (!is_mended).then(|| one_line(&format!("`{command}` last failed with `{error}`")))
 }

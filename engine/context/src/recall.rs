@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use terret_memory::Search;
 use terret_model::Record;
 use terret_text::Query;
+use terret_text::fence::one_line;
 
 use crate::budget::{Room, cost};
-use crate::cards::one_line;
 use crate::files::{files_of, source_files};
 use crate::question::Checked;
 use crate::rank::Ranked;

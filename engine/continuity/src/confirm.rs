@@ -10,8 +10,9 @@ use terret_base::database::{Query as _, json_column};
 use terret_core::digest;
 use terret_memory::Memory;
 use terret_model::Status;
+use terret_text::single_spaced;
 
-use crate::line::{one_line, single_spaced};
+use crate::line::one_line;
 use crate::{Ledger, Member, Result, Task, TaskError, Tasks, Via};
 
 const OPENING: &str = "terret confirm ";

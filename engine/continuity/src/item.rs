@@ -9,7 +9,7 @@ use crate::line::masked_line;
 use crate::{Member, Result, TaskError};
 
 /// The most characters of an item's text.
-pub const TEXT_LIMIT: usize = 500;
+pub(crate) const TEXT_LIMIT: usize = 500;
 pub(crate) const REASON_LIMIT: usize = 300;
 
 /// What sort of item it is. They are restored in this order.

@@ -32,7 +32,7 @@ pub use derived::Derived;
 pub use erase::erase;
 pub use error::{Result, TaskError};
 pub use events::on_event;
-pub use item::{Concern, Draft, Item, Kind, Source, Status, TEXT_LIMIT, Via};
+pub use item::{Concern, Draft, Item, Kind, Source, Status, Via};
 pub use ledger::Ledger;
 pub use tasks::{Member, Task};
 

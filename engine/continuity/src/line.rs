@@ -1,6 +1,6 @@
 //! All text of a task is kept on single lines, so that none can pose as another item, a heading or the fence.
 
-use terret_text::{fence, shorten};
+use terret_text::{fence, shorten, single_spaced};
 
 /// Text on one line, without what a reader cannot see: the user must be able to read all that they confirm.
 pub(crate) fn one_line(text: &str) -> String {
@@ -14,11 +14,7 @@ pub(crate) fn masked_line(text: &str) -> String {
 
 /// The start of a text that may be long.
 pub(crate) fn gist(text: &str, characters: usize) -> String {
-    shorten(&one_line(&shorten(text.trim(), 4 * characters)), characters)
-}
-
-pub(crate) fn single_spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    shorten(&one_line(&terret_text::gist(text, 4 * characters)), characters)
 }
 
 fn visible(text: &str) -> String {

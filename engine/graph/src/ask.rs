@@ -12,11 +12,11 @@ use crate::{Graph, GraphError, Result};
 /// How many items a list shows, unless asked otherwise.
 pub const DEFAULT_LIMIT: usize = 30;
 /// The most that it can show.
-pub const MOST_LISTED: usize = 10_000;
+const MOST_LISTED: usize = 10_000;
 /// How many links `impact` follows, unless asked otherwise.
 pub const DEFAULT_DEPTH: usize = 3;
 /// The most that it can follow.
-pub const MOST_DEPTH: usize = 100;
+const MOST_DEPTH: usize = 100;
 
 /// A symbol that a walk has reached, with the link that led there.
 struct Reached {

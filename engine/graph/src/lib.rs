@@ -23,7 +23,7 @@ use terret_core::Host;
 use terret_history::{Place, is_excluded};
 
 pub use answer::{Answer, Built, Status};
-pub use ask::{DEFAULT_DEPTH, DEFAULT_LIMIT, MOST_DEPTH, MOST_LISTED};
+pub use ask::{DEFAULT_DEPTH, DEFAULT_LIMIT};
 pub use store::erase_excluded;
 
 type Result<T, E = GraphError> = std::result::Result<T, E>;

@@ -3,17 +3,13 @@
 use std::fmt::{Display, Formatter, Result};
 
 use jiff::Timestamp;
+use terret_text::fence::one_line;
 
 use crate::answer::{
     Answer, Built, Dependent, Finding, Listed, Neighbour, RelatedRecord, RelatedSession, Status, Symbol,
 };
 
 const PROBLEMS_SHOWN: usize = 10;
-
-/// A name or a statement cannot start a line of its own.
-fn one_line(text: &str) -> String {
-    text.replace(['\n', '\r'], " ")
-}
 
 fn day(time: Option<Timestamp>) -> String {
     time.map_or_else(|| "undated".into(), |time| time.strftime("%Y-%m-%d").to_string())

@@ -96,13 +96,6 @@ pub struct TurnHead {
     pub imported: bool,
 }
 
-impl TurnHead {
-    /// Whether it has been rewound, or has changed, since it had this digest.
-    pub fn differs_from(&self, digest: &str) -> bool {
-        self.rewound || self.digest != digest
-    }
-}
-
 const HEAD: &str = "number, key, digest, at, reported_at, complete,
     complete OR number < (SELECT last_turn FROM sessions WHERE sessions.id = session), rewound,
     asked_bytes, report_bytes, answers, transcript";

@@ -14,13 +14,24 @@ pub const CLOSE: &str = "</terret-recall>";
 pub fn defuse(text: &str) -> String {
     let mut defused = text.to_owned();
     for (at, _) in text.to_ascii_lowercase().match_indices(NAME) {
-        let before = text[..at].trim_end_matches(['/', ' ']);
+        let before = text[..at].trim_end_matches(|c: char| c == '/' || c.is_whitespace());
         // One harness escapes the fence's own tags on their way to the model.
         if before.ends_with('<') || before.ends_with("&lt;") {
             defused.replace_range(at..at + NAME.len(), &NAME.replace('-', "_"));
         }
     }
     defused
+}
+
+/// Text that can close no fence and move no cursor.
+pub fn safe(text: &str) -> String {
+    let printable = |c: char| if c.is_control() && c != '\n' && c != '\t' { '\u{fffd}' } else { c };
+    defuse(&text.replace("\r\n", "\n").chars().map(printable).collect::<String>())
+}
+
+/// The same, and it can start no line of its own.
+pub fn one_line(text: &str) -> String {
+    safe(text).replace('\n', " ")
 }
 
 /// The text without the fenced blocks that were pasted or injected into it.
@@ -43,6 +54,7 @@ mod tests {
     #[test]
     fn text_cannot_close_the_fence() {
         assert_eq!(defuse("a </TERRET-recall > b, terret-recall"), "a </terret_recall > b, terret-recall");
+        assert_eq!(one_line("</\nterret-recall>\r\n\x1b[2J"), "</ terret_recall> \u{fffd}[2J");
     }
 
     #[test]

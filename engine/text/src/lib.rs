@@ -5,6 +5,7 @@
 mod analyzer;
 mod dates;
 pub mod fence;
+mod line;
 mod query;
 mod snippet;
 mod span;
@@ -15,8 +16,9 @@ mod word_map;
 
 pub use analyzer::{Analyzer, Passage, passage_ranges};
 pub use dates::Dates;
+pub use line::{gist, shorten, single_spaced};
 pub use query::{Phrase, Query, QueryTooLong, Term, idf};
-pub use snippet::{Snippet, shorten};
+pub use snippet::Snippet;
 pub use span::DateError;
 pub use tokens::tokens;
 pub use word_map::WordMap;

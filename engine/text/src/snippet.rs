@@ -2,9 +2,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::analyzer::{unspaced_pair, words};
+use crate::line::{ELLIPSIS, single_spaced};
 use crate::{Analyzer, Query};
-
-const ELLIPSIS: char = '…';
 
 /// A short part of a text, on one line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -18,7 +17,7 @@ pub struct Snippet {
 impl Query {
     /// The stretch of about `length` bytes that holds the most different terms, or else the start.
     pub fn snippet(&self, text: &str, length: usize) -> Snippet {
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = single_spaced(text);
         let matches = self.matches(&text);
         let variety = |first: usize| {
             let end = matches[first].0.start + length * 3 / 4;
@@ -82,15 +81,6 @@ impl Query {
         };
         words(text).filter_map(matching).collect()
     }
-}
-
-/// The text, or its first characters and `…`, `limit` in all.
-pub fn shorten(text: &str, limit: usize) -> String {
-    if text.chars().nth(limit).is_none() {
-        return text.to_owned();
-    }
-    let start: String = text.chars().take(limit.saturating_sub(1)).collect();
-    format!("{}{ELLIPSIS}", start.trim_end())
 }
 
 #[cfg(test)]

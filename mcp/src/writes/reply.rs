@@ -72,7 +72,7 @@ impl Card {
             status: record.status,
             attribution: record.attribution,
             at: record.occurred_at.and_then(|at| Timestamp::from_second(at.as_second()).ok()),
-            statement: fence::defuse(&record.statement.replace(char::is_control, " ")),
+            statement: fence::one_line(&record.statement),
         }
     }
 }

@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use terret_history::{Change, Wanted};
+use terret_text::gist;
 
 use crate::app::App;
 use crate::commands::filters::Filters;
-use crate::commands::session::{gist, headline, session_with, short_path};
+use crate::commands::session::{headline, session_with, short_path};
 use crate::error::Result;
 use crate::output::{DIM, Line};
 

@@ -4,11 +4,12 @@ use serde_json::{Value, json};
 use terret_core::Command;
 use terret_history::{Occurrence, Resolution};
 use terret_text::Query;
+use terret_text::gist;
 
 use crate::app::App;
 use crate::commands::Words;
 use crate::commands::filters::Filters;
-use crate::commands::session::{gist, headline, session_with, short_path};
+use crate::commands::session::{headline, session_with, short_path};
 use crate::error::{CliError, Result};
 use crate::output::{ADDED, DIM, Line, Out, REMOVED};
 

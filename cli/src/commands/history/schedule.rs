@@ -1,9 +1,10 @@
 //! `history schedule`
 
 use serde_json::json;
-use terret_base::{LONGEST_INTERVAL, Setting};
+use terret_base::Setting;
 
 use crate::app::App;
+use crate::commands::capture::{Schedule, parse_schedule};
 use crate::error::Result;
 use crate::timer;
 
@@ -11,23 +12,12 @@ use crate::timer;
 #[group(required = true, multiple = false)]
 pub(crate) struct Args {
     /// How often to read new sessions: 1 to 10080 minutes, or off
-    #[arg(value_name = "MINUTES|off", value_parser = parse_interval)]
-    interval: Option<Interval>,
+    #[arg(value_name = "MINUTES|off", value_parser = parse_schedule)]
+    interval: Option<Schedule>,
 
     /// Set the timer again, as the settings and grants have it
     #[arg(long)]
     repair: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Interval(Option<u32>);
-
-fn parse_interval(text: &str) -> std::result::Result<Interval, String> {
-    match text.parse() {
-        Ok(minutes @ 1..=LONGEST_INTERVAL) => Ok(Interval(Some(minutes))),
-        _ if text.eq_ignore_ascii_case("off") => Ok(Interval(None)),
-        _ => Err(format!("give 1 to {LONGEST_INTERVAL} minutes, or `off`")),
-    }
 }
 
 pub(super) fn run(app: &App, args: &Args) -> Result {

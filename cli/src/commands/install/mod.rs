@@ -1,9 +1,10 @@
-//! `install` and `uninstall`.
+//! `install`, and the choice of places that `uninstall` shares with it.
 
 mod hooks;
 mod remote;
 mod report;
 pub(crate) mod sites;
+mod uninstall;
 
 use std::path::{Path, PathBuf};
 
@@ -11,12 +12,13 @@ use terret_base::Home;
 use terret_base::files::physical;
 use terret_core::edit::Change;
 use terret_core::{Harness, Launcher};
-use terret_install::{Order, Plan, Reach, Scope, Site, Wired};
+use terret_install::{Order, Plan, Scope, Site, Wired};
 
 pub(super) use self::hooks::{HookFlags, workspace};
 pub(super) use self::remote::follow_hub;
 pub(super) use self::report::{Tense, next_steps, print_plan};
 use self::sites::Target;
+pub(crate) use self::uninstall::uninstall;
 use crate::app::{App, block_on};
 use crate::error::{CliError, Result};
 use crate::output::notice;
@@ -160,57 +162,6 @@ pub(crate) fn install(app: &App, args: &InstallArgs) -> Result {
         next_steps(app, &order)?;
     }
     Ok(())
-}
-
-pub(crate) fn uninstall(app: &App, selection: &Selection) -> Result {
-    let (recorded, scope) = (sites::recorded(app)?, selection.scope(app));
-    // A target's name, or the id of an adapter that is gone, is known from the record alone.
-    let is_only_recorded = |name: &&String| {
-        app.registry.find(name).is_none() && recorded.iter().any(|wired| wired.site.harness == **name)
-    };
-    let (mut ids, known): (Vec<&String>, Vec<&String>) =
-        selection.harnesses.iter().partition(is_only_recorded);
-    // A harness that is gone may have left its files, so `--all` does not ask what is detected.
-    let homes = if selection.all {
-        app.located_homes()
-    } else {
-        app.named_homes(&known.into_iter().cloned().collect::<Vec<_>>())?
-    };
-    let known_ids: Vec<String> = homes.iter().map(|home| home.harness.id().to_owned()).collect();
-    ids.extend(&known_ids);
-    let is_named = |id: &str| selection.all || ids.iter().any(|named| *named == id);
-
-    let (named, in_scope) =
-        (recorded.iter().filter(|wired| is_named(&wired.site.harness)), |wired: &Wired| {
-            match &wired.site.scope {
-                own @ Scope::Project(_) => *own == scope || (selection.all && !selection.project),
-                _ => !selection.project,
-            }
-        });
-    let (mut unwire, left): (Vec<Wired>, Vec<Wired>) = named.cloned().partition(in_scope);
-    let mut chosen = selection.sites(app, &homes, &sites::program(app, None)?)?;
-    // Hooks that are in no record are found too, whatever their workspaces.
-    chosen.iter_mut().for_each(|site| site.hooks = Some(Reach::Everywhere));
-    unwire.extend(chosen.into_iter().filter_map(|site| sites::with_edits(app, site)));
-    let order = Order { wire: Vec::new(), unwire };
-    if selection.dry_run || selection.check {
-        return selection.preview(app, &order.plan(&app.host)?);
-    }
-    print_plan(app, &order.apply(&app.host)?, Tense::Done)?;
-    for Wired { site, .. } in left.iter().filter(|_| !selection.project) {
-        notice(
-            "note",
-            &format!("a project is still wired; run {}", sites::command_for(app, "uninstall", site)),
-        );
-    }
-    if app.base.exists() && !selection.project {
-        for id in super::capture::revoke_for(app, is_named)? {
-            notice("note", &format!("the grant for {} has ended", app.harness_name(&id)));
-        }
-        notice("note", &format!("history and records stay in {}", app.out.path(app.base.path())));
-    }
-    let has_unwired = !recorded.is_empty() || (selection.all && !selection.project);
-    crate::timer::after_uninstall(app, has_unwired && sites::recorded(app)?.iter().all(sites::is_gone))
 }
 
 /// Brings the guidance in line with the settings, wherever terret's entry still stands.

@@ -4,8 +4,9 @@
 use std::io;
 
 use terret_history::{Session, StoredTurn};
+use terret_text::gist;
 
-use crate::commands::session::{gist, short_path};
+use crate::commands::session::short_path;
 use crate::output::Out;
 
 pub(super) fn print(out: &Out, session: &Session, turns: &[StoredTurn]) -> io::Result<()> {

@@ -3,8 +3,9 @@ mod markdown;
 use std::io;
 
 use terret_history::{Session, StoredTurn};
+use terret_text::gist;
 
-use super::session::{gist, headline, session_with_turns, short_path};
+use super::session::{headline, session_with_turns, short_path};
 use crate::app::App;
 use crate::error::{CliError, Result};
 use crate::output::{BOLD, DIM, Line, NAME, Out};

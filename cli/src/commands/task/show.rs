@@ -3,9 +3,9 @@ use std::io;
 use serde_json::json;
 use terret_continuity::{Item, Ledger, Status, Task, Tasks};
 use terret_history::History;
+use terret_text::gist;
 
 use crate::app::App;
-use crate::commands::session::gist;
 use crate::error::Result;
 use crate::output::{BOLD, DIM, Line, NAME, Out, count};
 

@@ -6,7 +6,6 @@ mod reader;
 mod rust;
 mod script;
 
-use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -18,7 +17,8 @@ use crate::outline::{Family, Format, Outline};
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 pub(crate) fn outline(format: Format, bytes: &[u8]) -> Outline {
-    let text = decode(bytes);
+    // A byte order mark overrules the encoding.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let (language, visit): (Language, Visit) = match format {
         Format::Rust => (tree_sitter_rust::LANGUAGE.into(), rust::visit),
         Format::TypeScript => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), script::visit),
@@ -48,17 +48,6 @@ pub(crate) fn outline(format: Format, bytes: &[u8]) -> Outline {
     );
     tree.and_then(|tree| Reader::read(&text, tree.root_node(), visit, deadline))
         .unwrap_or_else(|| Outline::skipped("skipped: it takes more than 20 seconds to parse"))
-}
-
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).into()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    }
 }
 
 fn package_name(family: Family, text: &str) -> Option<String> {

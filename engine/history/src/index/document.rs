@@ -26,7 +26,7 @@ pub enum Field {
 
 impl Field {
     /// Whether it was said, rather than done.
-    pub fn is_said(self) -> bool {
+    pub(crate) fn is_said(self) -> bool {
         matches!(self, Self::User | Self::Assistant)
     }
 
