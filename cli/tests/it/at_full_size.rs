@@ -53,7 +53,7 @@ fn a_key_in_the_projects_env_file_is_out_of_the_preparers_reach() {
 fn a_secret_in_a_session_or_in_the_models_answer_reaches_no_store_log_backup_or_argument() {
     const SECRETS: &str = concat!(
         "export DB_PASSWORD=plum-47-canary and postgres://app:plum-47-canary@db/x and -----BEGIN PRIVATE",
-        " KEY-----\nplum-47-canary\n-----END PRIVATE KEY-----"
+        " KEY-----\nMIIEvQIBADANBgkqplum47canary9w0BAQEFAASC\n-----END PRIVATE KEY-----"
     );
     let home = home();
     let model = StandIn::install(&home);
@@ -68,11 +68,11 @@ fn a_secret_in_a_session_or_in_the_models_answer_reaches_no_store_log_backup_or_
     home.json(&["base", "backup", "saved"]);
     assert_eq!(records(&home).len(), 1);
     for folder in [home.data(), "saved"] {
-        assert_eq!(home.files_holding(folder, "plum-47"), [""; 0]);
+        assert_eq!(home.files_holding(folder, "canary"), [""; 0]);
     }
     let sent = (1..=model.calls())
         .flat_map(|call| ["input", "arguments", "instructions"].map(|what| model.seen(call, what)));
-    assert!(sent.chain([printed]).all(|text| !text.contains("plum-47")));
+    assert!(sent.chain([printed]).all(|text| !text.contains("canary")));
 }
 
 #[test]
@@ -155,6 +155,7 @@ fn fifty_sessions_under_renamed_tables_are_a_warning_and_no_healthy_zero() {
     for table in ["session", "message", "part"] {
         execute(&home, &format!("ALTER TABLE {table} RENAME TO next_{table}"));
     }
+    home.json(&["history", "index"]);
     let report = home.terret(&["doctor", "--json"]).json();
     let is_warning = |finding: &serde_json::Value| {
         finding["level"] == "warning" && crate::text(&finding["message"]).contains("understood none")
