@@ -24,7 +24,7 @@ fn at_a_terminal_it_asks_wires_indexes_and_grants_on_a_yes() {
     home.set("NO_COLOR", "1");
     // No progress bar, whose frames depend on timing.
     home.set("TERM", "dumb");
-    let (wiring, archive, capture) = ("\nnowhere\n\n", "9\n2\n\n", "y\n\n1\n\n\n\n");
+    let (wiring, archive, capture) = ("http://hub.example\n\n\nnowhere\n\n", "9\n2\n\n", "y\n\n1\n\n\n\n");
     let run = home
         .terret_at_terminal(&["onboard", "--terminal"], &format!("{wiring}{archive}{capture}\n\n\ny\n\n"));
     insta::assert_snapshot!(run.timeless().replace(text(&run_status(&home)["run"]), "[RUN]"));

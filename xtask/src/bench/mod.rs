@@ -2,6 +2,7 @@
 #![expect(clippy::print_stdout, reason = "the tables are its output")]
 
 mod history;
+mod hub;
 mod machine;
 mod process;
 mod quality;
@@ -46,6 +47,8 @@ pub(crate) struct Options {
     speed: speed::Options,
     #[command(flatten)]
     records: records::RecordOptions,
+    #[command(flatten)]
+    hub: hub::HubOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -53,6 +56,7 @@ enum Part {
     Speed,
     Quality,
     Records,
+    Hub,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
@@ -98,6 +102,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     if is_wanted(Part::Records) {
         records::run(&terret, &options.records, &work)?;
     }
+    if is_wanted(Part::Hub) {
+        hub::run(&terret, &options.hub)?;
+    }
     Ok(())
 }
 
@@ -112,4 +119,10 @@ fn files_under(folder: &Path) -> Result<Vec<(PathBuf, Metadata)>> {
         }
     }
     Ok(files)
+}
+
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }

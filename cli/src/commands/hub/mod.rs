@@ -2,6 +2,7 @@
 
 mod connect;
 mod data;
+mod disconnect;
 mod exchange;
 mod headers;
 mod operator;
@@ -13,6 +14,8 @@ mod upload;
 
 use terret_remote::{Client, Connection};
 
+pub(crate) use self::connect::{client_for, client_from_input, connect};
+pub(crate) use self::disconnect::disconnect;
 pub(crate) use self::exchange::{exchange, is_behind, note_waiting, observe, warn_of_failure};
 pub(crate) use self::standing::Standing;
 use crate::app::App;
@@ -58,7 +61,7 @@ pub(crate) enum Command {
 pub(crate) fn run(app: &App, command: &Command) -> Result {
     match command {
         Command::Connect { url } => connect::run(app, url),
-        Command::Disconnect => connect::disconnect(app),
+        Command::Disconnect => disconnect::run(app),
         Command::Share(args) => share::run(app, args),
         Command::Upload(args) => upload::run(app, args),
         Command::Outbox { dismiss } => outbox::run(app, *dismiss),

@@ -22,8 +22,6 @@ pub(super) struct Answers {
     /// The harnesses to wire. terret is taken out of the others that were found.
     pub(super) harnesses: Vec<String>,
     pub(super) hooks: Option<Reach>,
-    /// The hub's address. Its key is no part of the answers, which are shown.
-    pub(super) hub: Option<String>,
     pub(super) exclude: Vec<PathBuf>,
     pub(super) across_projects: bool,
     pub(super) decision_alignment: bool,

@@ -10,6 +10,7 @@ use terret_ui::Call;
 
 use super::answers::Answers;
 use super::found::Found;
+use super::hub::{Choosing, Credentials};
 use super::progress::{self, Progress};
 use super::review::Proposal;
 use super::runs::{self, Run};
@@ -53,6 +54,7 @@ pub(super) fn routes(app: &App, args: Args, asker: Asker) -> Routes {
     routes.intercept(before_the_first_index);
     routes.get("onboard/setup", bound(Wizard::setup));
     routes.get("onboard/folder", folder);
+    routes.post("onboard/hub", bound(Wizard::hub));
     routes.post("onboard/preview", bound(Wizard::preview));
     routes.post("onboard/review", bound(Wizard::review));
     routes.post("onboard/start", bound(Wizard::start));
@@ -114,6 +116,19 @@ impl Wizard {
             "shownRun": shown_run,
             "lastRun": runs::find(app, None)?.map(|run| run.reference),
         }))
+    }
+
+    /// Connects or disconnects, and gives what is found afterwards.
+    fn hub(&self, app: &App, call: &Call) -> Result<Value> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Asked {
+            connect: Option<Credentials>,
+        }
+        let (asked, mut visit): (Asked, _) = (call.json()?, self.visit());
+        visit.review = None;
+        let done = Choosing { app, asker: self.asker, abandons: self.args.abandon }.by_page(asked.connect)?;
+        Ok(json!({ "done": done, "found": serde_json::to_value(&*visit.look(app)?).map_err(CliError::new)? }))
     }
 
     /// Checks the answers, and gives the configs' diffs. It writes nothing and reads no session.

@@ -24,6 +24,10 @@ pub(super) struct Flags {
     #[command(flatten)]
     hooks: HookFlags,
 
+    /// First connect this hub, with a key from a hidden prompt or stdin. `off` disconnects
+    #[arg(long, value_name = "URL|off")]
+    pub(super) hub: Option<String>,
+
     /// Leave these folders' sessions out of the archive, and erase any that it holds
     #[arg(long, value_name = "DIR", num_args = 1..)]
     exclude: Vec<PathBuf>,

@@ -12,6 +12,7 @@ use terret_history::{FoundProject, History, Place};
 use terret_install::{Scope, Site, Wired};
 
 use super::answers::{Answers, CaptureAnswers, Documents, Mode, excluded_folder};
+use super::hub::Joined;
 use super::runs;
 use crate::app::App;
 use crate::commands::capture::Wish;
@@ -33,6 +34,7 @@ pub(super) struct Found {
     pub(super) projects: Vec<Project>,
     /// Why there can be no timer, if so.
     pub(super) no_scheduler: Option<String>,
+    pub(super) hub: Option<Joined>,
     pub(super) earlier: Answers,
     /// The date of the earlier grant.
     pub(super) since: Option<Timestamp>,
@@ -77,7 +79,7 @@ impl Found {
         let earlier = earlier_answers(app, &harnesses, &grants, capture)?;
         let projects = projects(app, &homes, history.as_ref(), &earlier)?;
         let since = session_grants(&grants).map(|grant| grant.terms.since).next();
-        Ok(Self { harnesses, projects, no_scheduler, earlier, since, grants })
+        Ok(Self { harnesses, projects, no_scheduler, hub: Joined::of(app)?, earlier, since, grants })
     }
 
     pub(super) fn harness(&self, id: &str) -> Option<&FoundHarness> {
@@ -133,7 +135,6 @@ fn earlier_answers(
     Ok(Answers {
         harnesses: chosen.map(|harness| harness.id.clone()).collect(),
         hooks: harnesses.iter().find_map(|harness| harness.site.as_ref()?.hooks.clone()),
-        hub: None,
         exclude,
         across_projects: settings.recalls_across_projects(),
         decision_alignment: settings.guidance().decision_alignment,

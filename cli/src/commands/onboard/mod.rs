@@ -5,6 +5,7 @@ mod api;
 mod flags;
 mod found;
 mod grants;
+mod hub;
 mod page;
 mod progress;
 mod question;
@@ -19,6 +20,7 @@ mod wiring;
 use serde_json::json;
 
 use self::flags::Flags;
+use self::hub::Choosing;
 use self::progress::Progress;
 use self::runs::Run;
 use super::install;
@@ -119,6 +121,9 @@ pub(crate) fn run(app: &App, args: Args) -> Result {
     }
     if args.new {
         runs::active(app)?.iter().try_for_each(|run| runs::may_drop(app, run, args.abandon))?;
+    }
+    if let Some(answer) = &args.flags.hub {
+        Choosing { app, asker: Asker::of(app), abandons: args.abandon }.by_flag(answer)?;
     }
     let has_no_questions = args.yes || args.start || (prompter.is_none() && args.flags.mode().is_some());
     match prompter {

@@ -9,6 +9,7 @@ use terret_history::{History, Patience, Refreshed, Totals};
 
 use super::answers::{Answers, Mode, excluded_folder};
 use super::found::Found;
+use super::hub::Joined;
 use super::wiring::Wiring;
 use super::{Asker, grants, heading, runs};
 use crate::app::App;
@@ -29,6 +30,7 @@ pub(super) struct Proposal {
     pub(super) dropped_run: Option<String>,
     /// `history.exclude` as the counts took it.
     pub(super) excluded_folders: Vec<PathBuf>,
+    hub: Option<Joined>,
     totals: Totals,
     refreshed: Refreshed,
 }
@@ -46,6 +48,7 @@ impl Proposal {
             ended: grants::ended(found, &answers),
             dropped_run: runs::active(app)?.filter(|_| answers.mode.is_some()),
             excluded_folders: app.base.settings()?.excluded_folders().to_vec(),
+            hub: found.hub.clone(),
             totals: history.totals()?,
             answers,
             wiring,
@@ -62,6 +65,7 @@ impl Proposal {
             "answers": self.answers,
             "changes": self.wiring.changes,
             "refused": self.wiring.refused,
+            "hub": self.hub,
             "history": self.totals,
             "skipped": self.refreshed.skipped,
             "erasure": erasure,
@@ -90,6 +94,9 @@ impl Proposal {
                 count(self.totals.turns, "turn")
             ),
         )?;
+        if let Some(hub) = &self.hub {
+            row("Records", &format!("on the hub at {}, as {}", hub.url, hub.user))?;
+        }
         if !answers.exclude.is_empty() {
             row("Left out", &paths(&mut answers.exclude.iter()))?;
         }

@@ -10,6 +10,7 @@ use terret_install::Plan;
 
 use super::answers::{Answers, Mode};
 use super::found::Found;
+use super::hub::Joined;
 use super::review::Proposal;
 use super::runs::{self, Run};
 use super::{Asker, grants};
@@ -60,7 +61,6 @@ impl Start<'_> {
             (!self.proposal.offers.is_empty(), "grant capture"),
             (self.proposal.erasure.is_some(), "exclude a project"),
             (answers.across_projects && !earlier.across_projects, "open other projects to recall"),
-            (answers.hub != earlier.hub, "choose the hub"),
         ];
         acts.iter().filter(|(applies, _)| *applies).try_for_each(|(_, act)| self.asker.must_be_user(app, act))
     }
@@ -69,10 +69,11 @@ impl Start<'_> {
     fn check_current(&self, app: &App, history: &History) -> Result {
         if app.capture(history)?.grants()? == self.found.grants
             && app.base.settings()?.excluded_folders() == self.proposal.excluded_folders
+            && Joined::of(app)? == self.found.hub
         {
             return Ok(());
         }
-        Err(CliError::new("the grants or the exclusions have changed since the review")
+        Err(CliError::new("the grants, the exclusions or the hub have changed since the review")
             .hint("nothing was started; review again"))
     }
 

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::answers::{Answers, Mode};
 use super::found::Found;
+use super::hub::Choosing;
 use super::progress::{self, Progress, State};
 use super::questions::Questions;
 use super::review::Proposal;
@@ -21,6 +22,9 @@ pub(super) fn by_questions(app: &App, args: &Args, prompter: &Prompter) -> Resul
         return go_on_with(app, &reference, prompter);
     }
     print_found(app)?;
+    if args.flags.hub.is_none() {
+        Choosing { app, asker: Asker::of(app), abandons: args.abandon }.by_question(prompter)?;
+    }
     let found = Found::look(app)?;
     let mut answers = args.flags.over(app, &found, found.earlier.clone())?;
     Questions { app, found: &found, prompter }.ask(&mut answers)?;

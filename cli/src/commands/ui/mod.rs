@@ -35,6 +35,7 @@ pub(crate) fn routes(app: &App) -> Routes {
     let mut routes = Routes::new(app);
     routes.get("status", |app, _| json_of(app, &["status"]));
     routes.get("setting", |app, _| Ok(setting(app)));
+    routes.get("hub", |app, _| Ok(json!(super::hub::Standing::of(app)?)));
     routes.get("projects", |app, _| json_of(app, &["project", "list"]));
     routes.get("profile", |app, _| json_of(app, &["profile"]));
     routes.get("harnesses", |app, _| json_of(app, &["harness", "list"]));

@@ -191,3 +191,26 @@ fn disconnecting_removes_the_key_and_deletes_no_data() {
     assert_eq!(items(&site.machine("one").json(&["hub", "export"])["records"]).len(), 3);
     assert_eq!(home.json(&["hub", "disconnect"])["disconnected"], false);
 }
+
+#[test]
+fn onboarding_connects_before_its_review_and_counts_only_what_the_hub_lacks() {
+    let (site, first, mut second) = (Site::sqlite(), shop(), shop());
+    let (key, url) = (site.hub().key("one", &[]), &site.relay().url);
+    site.connect(&first, &key);
+    let shared = ClaudeSession::new(&first, 1, "shop").turn("Use Postgres", "Done").file().to_owned();
+    grant(&first, &[]);
+    sync(&first);
+    second.write(&shared, first.read(&shared));
+    ClaudeSession::new(&second, 2, "shop").turn("Add an index", "Done");
+
+    let words = ["--json", "onboard", "--hub", url, "--days", "15", "--all-projects"];
+    let review = second.terret_with_input(&words, &key).success().json()["review"].take();
+    assert_eq!((&review["hub"]["user"], &review["grants"][0]["calls"]), (&json!("one"), &json!(1)));
+    assert_eq!(sync(&second), "exit 0");
+
+    second.set("CLAUDECODE", "1");
+    second.terret(&["onboard", "--yes", "--hub", "off"]).fails(1, "only the user can choose the hub");
+    second.unset("CLAUDECODE");
+    assert!(second.terret(&["onboard", "--yes", "--hub", "OFF"]).success().stdout.contains("key revoke"));
+    assert_eq!(second.files_holding("", &key), [""; 0]);
+}

@@ -72,12 +72,12 @@ impl<'a> Base<'a> {
     }
 }
 
-fn id(name: &str) -> String {
+pub(super) fn id(name: &str) -> String {
     terret_core::digest([name])
 }
 
 /// A captured record, as an export has it.
-fn record(name: &str, kind: &str, statement: &str, days_ago: i64) -> Value {
+pub(super) fn record(name: &str, kind: &str, statement: &str, days_ago: i64) -> Value {
     let at = Timestamp::now() - SignedDuration::from_hours(24 * days_ago);
     json!({
         "id": id(name), "versionId": id(&id(name)), "kind": kind, "statement": statement, "status": "contextual",
@@ -87,7 +87,7 @@ fn record(name: &str, kind: &str, statement: &str, days_ago: i64) -> Value {
 }
 
 /// The references of an answer's records, in order.
-fn references(context: &Value) -> Vec<&str> {
+pub(super) fn references(context: &Value) -> Vec<&str> {
     context["records"]
         .as_array()
         .into_iter()

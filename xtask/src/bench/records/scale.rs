@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use super::{Base, id, record, references};
 use crate::bench::history::dice::Dice;
 use crate::bench::history::vocabulary::{Vocabulary, needle_phrases, work_words};
+use crate::bench::median;
 use crate::bench::table::{Table, verdict};
 use crate::bench::tools::Terret;
 
@@ -66,8 +67,7 @@ pub(super) fn run(terret: &Terret, large: usize, work: &Path) -> Result<()> {
                 ensure!(is_right, "`{question}` did not find its record");
             }
         }
-        let [small, large] =
-            times.map(|mut times| *times.select_nth_unstable_by(QUESTIONS / 2, f64::total_cmp).1);
+        let [small, large] = times.map(median);
         let ratio = large / small;
         table.row([
             name,

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use crate::bench::files_under;
 use crate::bench::history::{History, Needle};
 use crate::bench::process::{Sandbox, Usage, stdout_of};
 use crate::bench::tools::{Hit, Tool};
+use crate::bench::{files_under, median};
 
 const LIMIT: usize = 10;
 
@@ -44,12 +44,6 @@ impl Runs {
     pub(super) fn peak_bytes(&self) -> f64 {
         self.0.iter().map(|usage| usage.peak_bytes).fold(0.0, f64::max)
     }
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
 }
 
 /// One tool on one history.

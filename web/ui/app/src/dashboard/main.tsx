@@ -4,6 +4,7 @@ import { Loaded, Logo, mount, Notice } from "../kit/parts";
 import { Activity } from "./activity";
 import { Capture, type Pending } from "./capture";
 import { CHANGED } from "./changes";
+import { Freshness, type Standing, Troubles } from "./hub";
 import { useKeys } from "./keys";
 import { LocalProfile } from "./profile";
 import { type Entry, localDesk } from "./records/desk";
@@ -21,11 +22,13 @@ const LocalRecords = ({ params }: PageProps) => <Records desk={localDesk} params
 function Dashboard({ setting }: { setting: Setting }) {
   const review = useGet<{ queue: Entry[] }>("review", {}, 60_000);
   const outbox = useGet<Pending>("pending", {}, 60_000);
+  const standing = useGet<Standing | null>("hub", {}, 60_000);
+  const hub = standing.data;
   useEffect(() => {
-    const recount = () => [review.reload(), outbox.reload()];
+    const recount = () => [review.reload(), outbox.reload(), standing.reload()];
     addEventListener(CHANGED, recount);
     return () => removeEventListener(CHANGED, recount);
-  }, [review.reload, outbox.reload]);
+  }, [review.reload, outbox.reload, standing.reload]);
   useKeys({
     "/": () => {
       const field = document.getElementById("query");
@@ -48,15 +51,19 @@ function Dashboard({ setting }: { setting: Setting }) {
           { page: "wiring", title: "Wiring", View: Wiring },
         ]}
         banner={
-          setting.insideAgent && (
-            <Notice tone="warn">
-              This dashboard was started inside {setting.insideAgent}, so it cannot approve or judge. Run{" "}
-              <code>terret ui</code> in a terminal of your own for that.
-            </Notice>
-          )
+          <>
+            {setting.insideAgent && (
+              <Notice tone="warn">
+                This dashboard was started inside {setting.insideAgent}, so it cannot approve or judge. Run{" "}
+                <code>terret ui</code> in a terminal of your own for that.
+              </Notice>
+            )}
+            {hub && <Troubles hub={hub} />}
+          </>
         }
       >
-        Base: {setting.base}
+        <p>Base: {setting.base}</p>
+        {hub && <Freshness hub={hub} />}
       </Shell>
     </SettingContext.Provider>
   );

@@ -44,7 +44,11 @@ export async function request<T>(path: string, headers: Record<string, string>, 
   });
   const answer = await response.json().catch(() => null);
   if (response.ok) return answer;
-  throw new Failure(answer?.error ?? `the server answered ${response.status}`, answer?.hint, response.status);
+  throw new Failure(
+    answer?.error ?? answer?.message ?? `the server answered ${response.status}`,
+    answer?.hint,
+    response.status,
+  );
 }
 
 export function queryString(query: Query) {

@@ -19,13 +19,17 @@ interface OptionProps {
   aside?: ComponentChildren;
   isOn: boolean;
   isDisabled?: boolean;
+  /** Why the form may not go on. */
+  refusal?: string;
   onChange: (isOn: boolean) => void;
   children?: ComponentChildren;
 }
 
-export function Option({ name, title, aside, isOn, isDisabled = false, onChange, children }: OptionProps) {
+export function Option(props: OptionProps) {
+  const { name, title, aside, isOn, isDisabled = false, refusal = "", onChange, children } = props;
   const id = useId();
   const input = {
+    ref: (element: HTMLInputElement | null) => element?.setCustomValidity(refusal),
     checked: isOn,
     disabled: isDisabled,
     "aria-labelledby": `${id}-title`,

@@ -6,6 +6,8 @@ export interface Form {
   answers: Answers;
   change: (some: Partial<Answers>) => void;
   changeCapture: (some: Partial<CaptureAnswers>) => void;
+  /** For the one step that changes the machine before Start. */
+  replaceFound: (found: Setup["found"]) => void;
 }
 
 export const isWithin = (path: string, folder: string) =>

@@ -4,7 +4,7 @@ import { count, number, time } from "../kit/format";
 import { Card } from "../kit/parts";
 import { Hindrance } from "./changes";
 import { nameOf, shortPath, shortPaths } from "./form";
-import type { Obstacle, Offer, Setup } from "./types";
+import type { Hub, Obstacle, Offer, Setup } from "./types";
 
 export const Fact = ({ label, children }: { label: string; children: ComponentChildren }) => (
   <div>
@@ -35,7 +35,7 @@ function obstacles(name: string, own: Offer["harnesses"][number], hasTimer: bool
   return found;
 }
 
-export function OfferCard({ setup, offer }: { setup: Setup; offer: Offer }) {
+export function OfferCard({ setup, offer, hub }: { setup: Setup; offer: Offer; hub: Hub | null }) {
   const { grant, folder, files, scheduler } = offer;
   const name = (id: string) => (files ? "Documents" : nameOf(setup, id));
   const leftOut = (["earlier", "undated", "imported"] as const)
@@ -93,8 +93,11 @@ export function OfferCard({ setup, offer }: { setup: Setup; offer: Offer }) {
           up to five of the project's records, to {receiver(setup, grant)}
         </Fact>
         <Fact label="Stored">
-          The records that come back,{" "}
+          The records that come back, on {hub ? `the hub at ${hub.url}` : "this machine"},{" "}
           {grant.approval === "manual" ? "once you approve them" : "without asking"}
+          {hub &&
+            grant.approval === "automatic" &&
+            ". For your profile, the hub also gets each turn's model and signals, without any of its text"}
         </Fact>
         <Fact label="When">
           {scheduler ? (

@@ -11,13 +11,14 @@ import type { Answers, Setup } from "./types";
 
 const REVIEW = "Review";
 
-function firstAnswers({ answers, found }: Setup): Answers {
+function withDays({ answers, found }: Pick<Setup, "answers" | "found">): Answers {
   const days = answers.capture.days ?? (found.since ? null : SUGGESTED_DAYS);
   return { ...answers, capture: { ...answers.capture, days } };
 }
 
-export function Questions({ setup, showRun }: { setup: Setup; showRun: (run: string) => void }) {
-  const [answers, setAnswers] = useState(() => firstAnswers(setup));
+export function Questions({ setup: first, showRun }: { setup: Setup; showRun: (run: string) => void }) {
+  const [setup, setSetup] = useState(first);
+  const [answers, setAnswers] = useState(() => withDays(setup));
   const steps = STEPS.filter((step) => !step.isSkipped?.(answers));
   const names = [...steps.map((step) => step.name), REVIEW];
   const [at, setAt] = useState(0);
@@ -40,6 +41,10 @@ export function Questions({ setup, showRun }: { setup: Setup; showRun: (run: str
     answers,
     change: (some) => update((now) => ({ ...now, ...some })),
     changeCapture: (some) => update((now) => ({ ...now, capture: { ...now.capture, ...some } })),
+    replaceFound: (found) => {
+      setSetup({ ...setup, found });
+      update((answers) => withDays({ answers, found }));
+    },
   };
   const show = (to: number, problem?: Failure) => {
     setAt(to);

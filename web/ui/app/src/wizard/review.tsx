@@ -108,9 +108,9 @@ function Summary({ setup, review }: { setup: Setup; review: Review }) {
         )
       )}
       {grants.map((offer) => (
-        <OfferCard key={offer.harnesses[0]?.harness} setup={setup} offer={offer} />
+        <OfferCard key={offer.harnesses[0]?.harness} setup={setup} offer={offer} hub={review.hub} />
       ))}
-      <Choices setup={setup} answers={review.answers} />
+      <Choices setup={setup} review={review} />
       <Card title="Files that Start changes">
         <Changes setup={setup} wiring={review} />
       </Card>
@@ -128,7 +128,7 @@ function Summary({ setup, review }: { setup: Setup; review: Review }) {
   );
 }
 
-function Choices({ setup, answers }: { setup: Setup; answers: Answers }) {
+function Choices({ setup, review: { answers, hub } }: { setup: Setup; review: Review }) {
   const { harnesses, hooks, exclude } = answers;
   const unwired = setup.found.harnesses.filter(({ id, isWired }) => isWired && !harnesses.includes(id));
   const state = (isOn: boolean) => (isOn ? "on" : "off");
@@ -145,6 +145,9 @@ function Choices({ setup, answers }: { setup: Setup; answers: Answers }) {
             : hooks === "everywhere"
               ? "Everywhere"
               : `In ${shortPaths(setup, hooks.workspaces)}`}
+        </Fact>
+        <Fact label="Records">
+          {hub ? `On the hub at ${hub.url}, as ${hub.user}` : "On this machine only"}
         </Fact>
         <Fact label="Left out">{shortPaths(setup, exclude) || "No project"}</Fact>
         <Fact label="Recall">

@@ -15,7 +15,6 @@ export interface CaptureAnswers {
 export interface Answers {
   harnesses: string[];
   hooks: null | "everywhere" | { workspaces: string[] };
-  hub: string | null;
   exclude: string[];
   acrossProjects: boolean;
   decisionAlignment: boolean;
@@ -35,11 +34,18 @@ export interface Harness {
   canCapture: boolean;
 }
 
+export interface Hub {
+  url: string;
+  user: string;
+  readOnly: boolean;
+}
+
 export interface Setup {
   found: {
     harnesses: Harness[];
     projects: { folder: string; sessions: number }[];
     noScheduler: string | null;
+    hub: Hub | null;
     earlier: Answers;
     since: string | null;
   };
@@ -105,6 +111,7 @@ export interface Totals {
 export interface Review extends Wiring {
   review: number;
   answers: Answers;
+  hub: Hub | null;
   history: Totals;
   skipped: { path: string; reason: string }[];
   erasure: (Totals & { folders: string[]; records: number }) | null;

@@ -51,8 +51,9 @@ export class Home {
   }
 
   /** Runs a command, which must end with this code, and returns its output. */
-  terret(args: string[], code = 0) {
+  terret(args: string[], code = 0, input = "") {
     const run = spawnSync(TERRET, args, {
+      input,
       cwd: this.cwd,
       env: this.env,
       encoding: "utf8",

@@ -33,6 +33,9 @@ export interface Rec {
   sources: Source[];
   episode: { title: string; stage: string } | null;
   pinned: boolean;
+  /** The teammate whose record it is. */
+  author?: string;
+  correctedByAgent?: boolean;
   supersedes?: string;
   supersededBy?: string;
   disputes?: string[];

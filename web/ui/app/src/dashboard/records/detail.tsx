@@ -29,6 +29,7 @@ export function Detail({ desk, entry, ...judging }: Judging & { desk: Desk; entr
     <article class="card stack record" aria-label="Record">
       <header class="row">
         <Status status={record.status} />
+        {record.author && <Badge tone="info">shared by {record.author}</Badge>}
         {record.pinned && <Badge tone="accent">pinned</Badge>}
         <span class="facts">
           <span>{record.kind}</span>
@@ -75,7 +76,9 @@ export function Detail({ desk, entry, ...judging }: Judging & { desk: Desk; entr
       {!!details.data?.earlierVersions?.length && (
         <Versions versions={[details.data, ...details.data.earlierVersions]} />
       )}
-      {desk.judge && !isEditing && <Verdicts record={record} edit={() => setEditing(true)} {...judging} />}
+      {desk.judge && !record.author && !isEditing && (
+        <Verdicts record={record} edit={() => setEditing(true)} {...judging} />
+      )}
     </article>
   );
 }

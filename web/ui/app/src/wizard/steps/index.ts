@@ -5,6 +5,7 @@ import { Agents, lacksHookFolder } from "./agents";
 import { Archive } from "./archive";
 import { Capture, missingFromCapture } from "./capture";
 import { Guidance } from "./guidance";
+import { Hub } from "./hub";
 import { Pace } from "./pace";
 
 export interface Step {
@@ -27,6 +28,13 @@ export const STEPS: Step[] = [
     Body: Agents,
     missing: (answers) =>
       lacksHookFolder(answers) ? "tick a folder for the hooks, or leave them off" : undefined,
+    isBeforeCapture: true,
+  },
+  {
+    name: "Hub",
+    title: "On this machine only, or on a hub?",
+    lead: "A hub keeps records: short statements with their sources. Your sessions stay here either way.",
+    Body: Hub,
     isBeforeCapture: true,
   },
   {
