@@ -10,8 +10,9 @@ use crate::{grant, home};
 /// These wait for a browser, a server or a person, so they are only parsed. Their own tests run them.
 const ONLY_PARSED: [&str; 5] = ["onboard", "ui", "hub", "update", "mcp"];
 
-/// The examples that need a yes at a terminal, with words of the error that they end in here.
-const REFUSED: [(&str, &str); 2] = [
+/// The examples that need a yes at a terminal or a hub, with words of the error that they end in here.
+const REFUSED: [(&str, &str); 3] = [
+    ("terret install --all --remote", "no hub is connected"),
     ("terret capture files", "no folder of documents is granted"),
     ("terret base remove job", "there is no terminal to ask at"),
 ];

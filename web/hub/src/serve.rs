@@ -214,5 +214,11 @@ fn refuse(error: HubError, host: &Host, line: &mut Value) -> Response {
     line["code"] = refusal.code.as_str().into();
     let mut response = (status, Json(refusal)).into_response();
     response.headers_mut().extend(extra);
+    // These can leave the body unread, which ends the connection. A client that is not told would use it again.
+    if [StatusCode::UNAUTHORIZED, StatusCode::REQUEST_TIMEOUT, StatusCode::PAYLOAD_TOO_LARGE]
+        .contains(&status)
+    {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
     response
 }
