@@ -1,5 +1,7 @@
 //! Reads records: the owner's, and the approved ones of the projects that teammates share.
 
+use std::collections::HashSet;
+
 use terret_base::Result;
 use terret_model::{Holding, Kind, Record, Status, TurnRef};
 
@@ -176,8 +178,9 @@ impl Hub {
 
     /// The accepted ranges that hold one of these turns, each whole.
     pub fn holdings(&self, turn_keys: &[String]) -> Result<Vec<Holding>> {
-        let sql = "SELECT DISTINCT receipt FROM held_turns WHERE owner = ?1 AND turn_key IN (SELECT value FROM json_each(?2)) ORDER BY 1";
-        self.holdings_of(&self.sql().texts(sql, values![&self.owner, turn_keys])?)
+        let mut receipts = receipts_holding(self.sql(), &self.owner, turn_keys)?;
+        receipts.sort();
+        self.holdings_of(&receipts)
     }
 
     /// The turns that each of these receipts covers now.
@@ -194,6 +197,17 @@ impl Hub {
         };
         receipts.iter().map(holding).collect()
     }
+}
+
+/// The ids of the receipts that cover these turns, each once. Asked for the keys as a list, PostgreSQL may read all the owner's turns.
+pub(crate) fn receipts_holding(sql: &dyn Sql, owner: &str, turn_keys: &[String]) -> Result<Vec<String>> {
+    let query =
+        "SELECT (SELECT receipt FROM held_turns WHERE owner = ?1 AND turn_key = value) FROM json_each(?2)";
+    let (found, mut seen) = (
+        sql.all(query, values![owner, turn_keys], |row| Ok(row.optional(0).map(String::from)))?,
+        HashSet::new(),
+    );
+    Ok(found.into_iter().flatten().filter(|id| seen.insert(id.clone())).collect())
 }
 
 pub(crate) fn earlier_versions(sql: &dyn Sql, owner: &str, id: &str) -> Result<Vec<Record>> {

@@ -87,11 +87,11 @@ impl<'a> Writer<'a> {
         self.sql.one(sql, values![self.owner, digest], read_receipt)
     }
 
-    /// The receipts of the payloads that cover these turns, the one with the first turn first.
+    /// The receipts of the payloads that cover these turns, in the turns' order.
     pub(crate) fn receipts_for_turns(&self, keys: &[String]) -> Result<Vec<Receipt>> {
-        let sql = "SELECT id, digest FROM held_turns JOIN receipts ON receipts.owner = ?1 AND id = receipt
-                   WHERE held_turns.owner = ?1 AND turn_key IN (SELECT value FROM json_each(?2)) ORDER BY turn, id";
-        self.sql.all(sql, values![self.owner, keys], read_receipt)
+        let sql = "SELECT id, digest FROM receipts WHERE owner = ?1 AND id = ?2";
+        let receipt = |id: &String| self.sql.one(sql, values![self.owner, id], read_receipt).transpose();
+        crate::read::receipts_holding(self.sql, self.owner, keys)?.iter().filter_map(receipt).collect()
     }
 
     /// The keys of the turns that a receipt covers now.
@@ -276,7 +276,7 @@ impl<'a> Writer<'a> {
 
     /// Those of these turns that a record cited which was erased on its own.
     pub(crate) fn purged_turns(&self, keys: &[String]) -> Result<Vec<String>> {
-        let sql = "SELECT turn_key FROM purged_turns WHERE owner = ?1 AND turn_key IN (SELECT value FROM json_each(?2))";
+        let sql = "SELECT value FROM json_each(?2) WHERE (SELECT 1 FROM purged_turns WHERE owner = ?1 AND turn_key = value) = 1";
         self.sql.texts(sql, values![self.owner, keys])
     }
 

@@ -20,11 +20,16 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
 
-/// Every statement goes by an index, and is planned once, perhaps while its table is still empty. A replica that
-/// hangs inside a transaction must not hold its user's lock for good.
+/// Every statement goes by an index, and keeps its plan. A replica that hangs inside a transaction must not hold its
+/// user's lock for good.
 const SESSION: &str = "SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan;
     SET idle_in_transaction_session_timeout = '60s'; SET default_transaction_isolation = 'read committed';
     SET client_min_messages = warning";
+
+/// On a small table any index that starts with the owner looks as good as the right one, and such a plan later reads all
+/// their rows. So a connection plans anew after the first of these numbers of statements, then at each doubling, and
+/// in the end after each of the second.
+const PLAN_LIFE: [u64; 2] = [256, 8192];
 
 /// "terret" in ASCII.
 const MIGRATION_LOCK: i64 = 0x7465_7272_6574;
@@ -70,7 +75,12 @@ impl Settings {
     pub(crate) fn connect(&self) -> Result<Postgres> {
         let mut client = self.config.connect(self.tls.clone()).map_err(|error| describe(&error))?;
         client.batch_execute(SESSION).map_err(|error| describe(&error))?;
-        Ok(Postgres { client: client.into(), statements: RefCell::default(), is_broken: false.into() })
+        Ok(Postgres {
+            client: client.into(),
+            statements: RefCell::default(),
+            executed: 0.into(),
+            is_broken: false.into(),
+        })
     }
 }
 
@@ -101,6 +111,7 @@ fn translate(sql: &str) -> String {
 pub(crate) struct Postgres {
     client: RefCell<Client>,
     statements: RefCell<HashMap<String, Statement>>,
+    executed: Cell<u64>,
     is_broken: Cell<bool>,
 }
 
@@ -146,6 +157,11 @@ impl Postgres {
     }
 
     fn prepared(&self, sql: &str, values: &[Value]) -> Result<Statement> {
+        self.executed.update(|count| count + 1);
+        let (count, [shortest, longest]) = (self.executed.get(), PLAN_LIFE);
+        if count >= shortest && (count.is_power_of_two() || count.is_multiple_of(longest)) {
+            self.batch("DISCARD PLANS")?;
+        }
         if let Some(statement) = self.statements.borrow().get(sql) {
             return Ok(statement.clone());
         }

@@ -86,6 +86,40 @@ fn too_large_and_too_many_are_refused_at_once() {
 }
 
 #[test]
+fn a_refusal_that_leaves_the_body_unread_does_not_break_the_next_request() {
+    let hub = served(None, &[]);
+    let (key, body) = (hub.key("one", &[]), delivery("shop", "s1", "Use Postgres."));
+    for _ in 0..200 {
+        assert_eq!(hub.ask("", "POST /v1/payloads", &body).status, 401);
+    }
+    hub.ask(&key, "POST /v1/payloads", &body).ok();
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_payload_reads_no_more_of_postgres_as_its_users_records_grow() {
+    let database = Postgres::start();
+    database.sql("ALTER SYSTEM SET autovacuum = off");
+    database.sql("SELECT pg_reload_conf()");
+    let rows_read = |payloads: usize| {
+        database.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+        let mut hub = served(Some(&database.url()), &["--connections", "1", "--rate-limit", "9999"]);
+        let key = hub.key("one", &[]);
+        for number in 0..payloads {
+            let payload = delivery("shop", &format!("s{number}"), &format!("Use table {number}."));
+            hub.ask(&key, "POST /v1/payloads", &payload).ok();
+        }
+        // A connection reports its counts as it ends.
+        hub.stop();
+        let others = "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'terret'";
+        wait_until("its connection has ended", || database.sql(others) == "0");
+        database.sql("SELECT sum(idx_tup_read) FROM pg_stat_user_indexes").parse::<usize>().unwrap()
+    };
+    let (early, late) = (rows_read(1000), rows_read(1200));
+    assert!(early > 0 && late - early < 200 * 20, "{early}, then {late}");
+}
+
+#[test]
 fn a_running_request_is_finished_at_shutdown() {
     let mut hub = served(None, &[]);
     let (key, body) = (hub.key("one", &[]), delivery("shop", "s1", "Use Postgres.").to_string());

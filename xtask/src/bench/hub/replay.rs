@@ -39,7 +39,7 @@ impl Recording {
         for found in entry.captures_iter(&log) {
             let request = all.last_mut().expect("there is one from the start");
             match (found.get(1), request.last_mut()) {
-                (Some(text), _) if text.as_str().starts_with("SET ") => {}
+                (Some(text), _) if ["SET ", "DISCARD "].iter().any(|own| text.as_str().starts_with(own)) => {}
                 (Some(text), _) => {
                     request.push(Statement { text: text.as_str().into(), parameters: Vec::new() });
                     all.extend((text.as_str() == "COMMIT").then(Vec::new));
