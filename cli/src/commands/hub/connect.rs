@@ -109,7 +109,7 @@ pub(crate) fn connect(app: &App, client: &Client) -> Result<Connected> {
     if set_aside.grants > 0 {
         crate::timer::reconcile(app)?;
     }
-    super::exchange(app).err().inspect(|error| super::warn_of_failure(error));
+    super::exchange(app).err().inspect(super::warn_of_failure);
     let local_records = Hub::embedded(&app.base)?.count_in(None)?;
     Ok(Connected { url: client.url().to_owned(), identity, set_aside, writes_set_aside, local_records })
 }

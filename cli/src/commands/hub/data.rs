@@ -39,7 +39,7 @@ pub(super) fn delete(app: &App, is_approved: bool) -> Result {
     // What waits would otherwise arrive afterwards.
     super::exchange(app)?;
     let Affected { records } = super::client(app)?.send("DELETE", "/v1/user", &())?;
-    super::exchange(app).err().inspect(|error| super::warn_of_failure(error));
+    super::exchange(app).err().inspect(super::warn_of_failure);
     Ok(out.report(&json!({ "erased": true, "records": records }), || {
         out.line(format!("Erased {} and all else on {hub}. Your keys stay.", count(records, "record")))?;
         out.line("Replicas follow at their next sync. The operator's backups are out of terret's reach.")?;

@@ -26,7 +26,7 @@ fn work(home: &TestHome, client: usize, round: usize) {
         record["author"].is_null() && record["statement"] == format!("Note 0 of client {client}.")
     });
     match (round % 2, own, all.first()) {
-        (0, Some(own), _) if client % 2 == 0 => {
+        (0, Some(own), _) if client.is_multiple_of(2) => {
             drop(home.json(&["memory", "purge", text(&own["id"]), "--approved"]))
         }
         // Another machine may have changed it, or it may be a teammate's.
