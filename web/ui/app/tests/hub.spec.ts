@@ -103,7 +103,7 @@ test("a hub shows a key's holder their records and their team's, and nobody else
   await expect(page.getByRole("alert")).toContainText("valid key");
   await expectUsable(page, "hub-door");
   await enter(page, own);
-  await page.getByRole("link", { name: "All records" }).click();
+  await page.getByRole("link", { name: "All records", exact: true }).click();
   const rows = page.getByRole("list", { name: "Records" }).getByRole("button");
   await expect(rows).toHaveText([/<b>thirty<\/b>/, /Invoices/]);
   const record = page.getByRole("article", { name: "Record" });
@@ -125,7 +125,7 @@ test("a hub shows a key's holder their records and their team's, and nobody else
   await press(page, "Forget the key");
   await enter(page, hub.key("one", "--read-only"));
   await go(page, "Records");
-  await page.getByRole("link", { name: "All records" }).click();
+  await page.getByRole("link", { name: "All records", exact: true }).click();
   await expect(record).toContainText("thirty");
   await expect(record.getByRole("button")).toHaveCount(0);
 });
@@ -134,7 +134,7 @@ test("the dashboard says how fresh its copy is, and what waits for the hub", asy
   addShop(home);
   home.terret(["hub", "connect", hub.url], 0, hub.key("one"));
   await hub.operator.stopServers();
-  home.terret(["memory", "add", "Carts are kept for thirty days."]);
+  addRecord(home, "Carts are kept for thirty days.");
   await open(home, page, "Records");
   await expect(page.getByText(/as one\. Records as of/)).toBeVisible();
   await expect(page.getByText("In the outbox: 1 write")).toBeVisible();
