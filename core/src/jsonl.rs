@@ -26,6 +26,7 @@ pub struct Lines<'a> {
 }
 
 /// One line of a file.
+#[non_exhaustive]
 pub struct Line<'a> {
     /// Where it starts.
     pub offset: u64,

@@ -27,10 +27,12 @@ pub(super) fn erase_record(app: &App, history: &History, id: &str) -> Result {
 }
 
 fn tell_of_old_copies(app: &App) {
-    if terret_remote::Pending::all(&app.base)
+    if let Ok(Some(hub)) = terret_remote::Connection::left(&app.base) {
+        notice("warning", &format!("the hub at {} keeps any copy until you connect to it again", hub.url));
+    } else if terret_remote::Pending::all(&app.base)
         .is_ok_and(|writes| writes.iter().any(terret_remote::Pending::is_waiting))
     {
-        notice("warning", "the hub is away, and erases its copy once `terret sync` reaches it");
+        notice("warning", "the hub has not heard of this, and erases its copy once `terret sync` reaches it");
     }
     let folder = terret_backup::set_aside_folder(&app.base);
     if folder.exists() {

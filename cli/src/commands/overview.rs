@@ -57,7 +57,12 @@ fn in_use(app: &App) -> Result<(Vec<String>, Step)> {
         |harness: &Value| harness["id"].as_str().and_then(|id| app.registry.find(id)?.config()).is_some();
     let any = |applies: &dyn Fn(&Value) -> bool| !names(applies).is_empty();
 
-    let steps: [(bool, Step); 7] = [
+    let hub = &status["hub"];
+    let steps: [(bool, Step); 8] = [
+        (
+            hub["failure"].is_string() || number("/hub/waiting") + number("/hub/refused") > 0,
+            ("status", "says what waits for the hub"),
+        ),
         (wired.is_empty() && any(&can_be_wired), ("install --all", "lets your agents recall")),
         (any(&|harness| harness["capture"]["paused"] == true), ("capture resume", "ends the pause")),
         (
@@ -70,7 +75,7 @@ fn in_use(app: &App) -> Result<(Vec<String>, Step)> {
         (number("/records") > 0, ("memory review", "goes through the records that wait for your look")),
     ];
     let step = steps.into_iter().find_map(|(applies, step)| applies.then_some(step));
-    let standing = vec![
+    let mut standing = vec![
         format!(
             "Base     {}: {}, {}",
             app.base.name(),
@@ -80,6 +85,7 @@ fn in_use(app: &App) -> Result<(Vec<String>, Step)> {
         format!("Wired    {}", listed(&wired)),
         format!("Capture  {}", if granted.is_empty() { "not granted".to_owned() } else { listed(&granted) }),
     ];
+    standing.extend(hub["url"].as_str().map(|url| format!("Hub      {url}")));
     Ok((standing, step.unwrap_or(("search WORDS", "looks through every agent's sessions"))))
 }
 

@@ -1,7 +1,7 @@
 //! The archive outlives its sources, moves between machines, and is never waited for.
 
 use std::fs::File;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde_json::json;
 use terret_fixtures::{ClaudeSession, CodexSession, McpClient, TestHome, wait_until};
@@ -117,7 +117,7 @@ fn the_newest_sessions_are_read_first_and_an_older_file_is_still_the_original() 
         .write(true)
         .open(home.path(old.file()))
         .unwrap()
-        .set_modified(SystemTime::now() - Duration::from_secs(3600))
+        .set_modified(terret_fixtures::now() - Duration::from_secs(3600))
         .unwrap();
 
     assert_eq!(outline(&home), [["1 one → a"], ["1 two → b"]]);

@@ -181,11 +181,8 @@ fn a_fork_lists_only_its_own_turns_however_it_is_marked() {
         let parent = parent_and_fork(&home, mark);
         // A marked fork is known for one even when its parent is the later file.
         let shift = std::time::Duration::from_secs(60);
-        let modified = if index < 2 {
-            std::time::SystemTime::now() + shift
-        } else {
-            std::time::SystemTime::now() - shift
-        };
+        let modified =
+            if index < 2 { terret_fixtures::now() + shift } else { terret_fixtures::now() - shift };
         std::fs::File::open(home.path(&parent)).unwrap().set_modified(modified).unwrap();
         assert_eq!(
             outline(&home),

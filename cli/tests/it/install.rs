@@ -1,5 +1,5 @@
 use std::os::unix::fs::symlink;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -262,7 +262,10 @@ fn install_waits_for_the_harnesses_lock_and_takes_over_an_abandoned_one() {
     home.outcome(install.wait_with_output().unwrap()).success();
 
     std::fs::create_dir(&lock).unwrap();
-    std::fs::File::open(&lock).unwrap().set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
+    std::fs::File::open(&lock)
+        .unwrap()
+        .set_modified(terret_fixtures::now() - Duration::from_secs(60))
+        .unwrap();
     home.json(&["uninstall", "claude"]);
     assert_eq!((home.read(".claude.json").as_str(), lock.exists()), ("{\"written\": \"meanwhile\"}", false));
 }

@@ -92,3 +92,30 @@ fn json_fields() {
     }
     insta::assert_snapshot!(Vec::from_iter(found).join("\n"));
 }
+
+#[test]
+fn json_fields_of_a_hub() {
+    let (hub, mut home, mut found) =
+        (crate::hub::served(None, &[]), crate::backup::lived_in(), BTreeSet::new());
+    home.enter("shop");
+    hub.connect(&home, "one");
+    let operator = ["hub key create --user one", "hub key list", "hub team create web one", "hub team list"];
+    let user = [
+        "hub upload --approved",
+        "hub share --team web",
+        "hub outbox",
+        "status",
+        "hub delete --approved",
+        "hub disconnect",
+    ];
+    for (home, line) in
+        operator.map(|line| (&hub.home, line)).into_iter().chain(user.map(|line| (&home, line)))
+    {
+        let mut said = home.json(&Vec::from_iter(line.split(' ')));
+        if line == "status" {
+            said = serde_json::json!({ "hub": said["hub"].take() });
+        }
+        fields(&said, &format!("terret {line} → "), &mut found);
+    }
+    insta::assert_snapshot!(Vec::from_iter(found).join("\n"));
+}

@@ -1,7 +1,7 @@
 //! Plants a canary in everything that a harness can load. An ordinary session shows that each one
 //! works, and a preparation must then show none.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde_json::json;
 use terret_fixtures::{ModelReply, ModelRequest};
@@ -153,7 +153,7 @@ fn claude_code_deletes_no_old_transcript_while_it_prepares() {
     let old = world.home.write(".claude/projects/-old/00000000-0000-4000-8000-000000000009.jsonl", "{}\n");
     std::fs::File::open(&old)
         .unwrap()
-        .set_modified(SystemTime::now() - Duration::from_secs(90 * 86_400))
+        .set_modified(terret_fixtures::now() - Duration::from_secs(90 * 86_400))
         .unwrap();
     let make_clean_up_due = || std::fs::remove_file(world.home.path(".claude/.last-cleanup")).ok();
 

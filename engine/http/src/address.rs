@@ -28,6 +28,12 @@ pub struct Address {
     pub is_loopback: bool,
 }
 
+/// Whether a host's name is this machine's.
+pub fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+}
+
 impl Address {
     /// Reads one.
     pub fn parse(text: &str) -> Result<Self, AddressError> {
@@ -50,8 +56,7 @@ impl Address {
             authority: authority.as_str().to_ascii_lowercase(),
             path: uri.path().trim_end_matches('/').to_owned(),
             is_encrypted: scheme == "https",
-            is_loopback: host.eq_ignore_ascii_case("localhost")
-                || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback()),
+            is_loopback: is_loopback(host),
         })
     }
 

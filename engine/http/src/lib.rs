@@ -5,7 +5,7 @@ mod address;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use address::{Address, AddressError};
+pub use address::{Address, AddressError, is_loopback};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject as _;
@@ -14,7 +14,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Error, Proxy};
 
 /// What to do about a certificate that is not trusted.
-pub const TRUST_REMEDY: &str = "check that the server speaks https; for a certificate of your own, name its authority's file in SSL_CERT_FILE";
+pub const TRUST_REMEDY: &str = "check that the server speaks https under that name; for a certificate of your own, name its authority's file in SSL_CERT_FILE";
 
 /// A variable of the user's that cannot be used.
 #[derive(Debug)]
@@ -44,7 +44,7 @@ pub fn agent(host: &Host, address: &Address, [connecting, whole]: [Duration; 2])
         .http_status_as_error(false)
         .timeout_connect(Some(connecting))
         .timeout_global(Some(whole))
-        .user_agent("terret");
+        .user_agent(concat!("terret/", env!("CARGO_PKG_VERSION")));
     Ok(config.build().new_agent())
 }
 

@@ -83,17 +83,28 @@ pub(crate) fn import(writer: &mut Writer, import: &Import) -> Result<Vec<ImportR
 fn import_one(writer: &mut Writer, whole: &WholeRecord, restores: bool) -> Result<ImportResult, HubError> {
     let mut exported = whole.exported.clone();
     // Whoever wrote it, it is now the owner's.
-    exported.versions_mut().for_each(|version| version.author = None);
+    for version in exported.versions_mut() {
+        version.author = None;
+        let links =
+            version.supersedes.iter_mut().chain(&mut version.superseded_by).chain(&mut version.disputes);
+        for id in links.chain([&mut version.id]).filter(|id| is_id(id)) {
+            if writer.is_anothers(id)? {
+                *id = id_of_copy(writer.owner, id);
+            }
+        }
+    }
     let (record, earlier) = (exported.record, exported.earlier_versions);
     if let Err(invalid) =
         earlier.iter().chain([&record]).try_for_each(|version| check_version(version, &record.id))
     {
         return Ok(ImportResult::Invalid(invalid));
-    } else if writer.is_taken(&record.id)? {
-        return Ok(ImportResult::Known);
     }
     let (receipt, item_ref) = (whole.receipt_id.clone(), whole.item_ref.clone());
     let mut kept = Kept { record, receipt, item_ref, is_users: exported.reviewed && restores };
+    if writer.is_taken(&kept.record.id)? {
+        let here = writer.record(&kept.record.id)?.filter(|here| restores && here.record.author.is_none());
+        return here.map_or(Ok(ImportResult::Known), |here| join(writer, here, kept, earlier));
+    }
     writer.put_whole(&kept, &earlier)?;
     if !restores && kept.record.status.is_recalled() {
         (kept.record.status, kept.record.origin) = (Status::Candidate, Origin::Import);
@@ -101,6 +112,35 @@ fn import_one(writer: &mut Writer, whole: &WholeRecord, restores: bool) -> Resul
         writer.put_version(kept)?;
     }
     Ok(ImportResult::New)
+}
+
+/// Brings in the versions that a record got elsewhere. They lead only if it has not changed here meanwhile.
+fn join(
+    writer: &mut Writer,
+    here: Kept,
+    mut theirs: Kept,
+    earlier: Vec<Record>,
+) -> Result<ImportResult, HubError> {
+    let known = writer.earlier_versions(&here.record.id)?;
+    let is_new =
+        |version: &Record| known.iter().chain([&here.record]).all(|own| own.version_id != version.version_id);
+    if !is_new(&theirs.record) {
+        return Ok(ImportResult::Known);
+    }
+    let goes_on = earlier.iter().any(|version| version.version_id == here.record.version_id);
+    let mut past = Vec::from_iter(earlier.into_iter().filter(is_new));
+    theirs.record.project.clone_from(&here.record.project);
+    let (current, passed, result) =
+        if goes_on { (theirs, here, ImportResult::New) } else { (here, theirs, ImportResult::Known) };
+    past.insert(if goes_on { past.len() } else { 0 }, passed.record);
+    past.extend(known);
+    past.sort_by_key(|version| std::cmp::Reverse(version.stored_at));
+    Ok(writer.put_whole(&current, &past).map(|()| result)?)
+}
+
+/// The id that an imported record gets on a served hub where another user has its own.
+pub fn id_of_copy(owner: &str, id: &str) -> String {
+    terret_core::digest([owner, id])[..32].to_owned()
 }
 
 fn check_version(version: &Record, id: &str) -> Result<(), Invalid> {

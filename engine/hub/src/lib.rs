@@ -26,6 +26,7 @@ use terret_base::Base;
 use terret_model::hub::{Addition, Import, ImportResult};
 use terret_model::{Change, Delivery, Receipt, Record};
 
+pub use add::id_of_copy;
 pub use erase::{Taken, is_doomed};
 pub use error::HubError;
 pub use feed::OWN_SOURCE;

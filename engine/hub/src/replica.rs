@@ -64,31 +64,33 @@ impl Hub {
         self.sql().run("UPDATE replica SET state = ?1", values![serde_json::to_string(state)?]).map(drop)
     }
 
-    /// Takes in the page that followed the cursor `after`, unless another process has done so.
+    /// Takes in the page that followed the cursor `after`, unless another process has done so. Says how many records went
+    /// with a source that has ended or starts afresh.
     pub fn take_page(
         &self,
         after: Option<&str>,
         page: Feed,
         projects: BTreeMap<String, String>,
         now: Timestamp,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         self.write(now, |writer| {
             let mut state = self.replica_state()?;
             if state.cursor.as_deref() != after {
-                return Ok(());
+                return Ok(0);
             }
             let lasting: Vec<String> = page.sources.iter().filter(|own| !own.restarts).map(|own| own.id.clone()).collect();
             let sql = "SELECT record FROM sources WHERE source IN (
                            SELECT DISTINCT source FROM sources WHERE source NOT IN (SELECT value FROM json_each(?1)))";
-            for id in writer.sql.texts(sql, values![&lasting[..]])? {
-                state.is_unwiped |= writer.drop_record(&id)?;
+            let dropped = writer.sql.texts(sql, values![&lasting[..]])?;
+            for id in &dropped {
+                state.is_unwiped |= writer.drop_record(id)?;
             }
             for source in page.sources {
                 state.is_unwiped |= writer.take_changes(source, &projects)?;
             }
             (state.cursor, state.projects) = (Some(page.cursor), projects);
             state.synced_at = if page.more { state.synced_at } else { Some(now) };
-            self.put_replica_state(&state)
+            self.put_replica_state(&state).map(|()| dropped.len())
         })
     }
 

@@ -238,6 +238,12 @@ impl<'a> Writer<'a> {
         Ok(self.sql.int(sql, values![id])? == 1)
     }
 
+    /// Whether that owner is another.
+    pub(crate) fn is_anothers(&self, id: &str) -> Result<bool> {
+        let sql = "SELECT coalesce((SELECT owner FROM records WHERE id = ?2), (SELECT owner FROM erased_records WHERE id = ?2), ?1) != ?1";
+        Ok(self.sql.int(sql, values![self.owner, id])? == 1)
+    }
+
     /// The id of the record that the request with this key wrote.
     pub(crate) fn request(&self, key: &str) -> Result<Option<String>> {
         Ok(self

@@ -86,7 +86,7 @@ impl Action {
 
 /// New values for a record's fields. An agent may give only the first three.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[expect(missing_docs, reason = "the fields are the record's")]
 pub struct Edit {
     pub statement: Option<String>,

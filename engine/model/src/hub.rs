@@ -197,9 +197,9 @@ pub struct Imported {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum ImportResult {
-    /// It was stored.
+    /// It was stored, or with `restores` it went on from the version that the hub had.
     New,
-    /// The hub has, or has erased, a record with its id.
+    /// The user has it already, or has erased it. With `restores`, any versions that the hub lacked are kept as earlier ones.
     Known,
     /// It breaks these rules.
     Invalid(Invalid),
@@ -207,7 +207,8 @@ pub enum ImportResult {
 
 /// What is to be erased.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "Erasure")]
 pub struct Doomed {
     /// Sessions and documents, by their refs.
     pub sessions: Vec<String>,

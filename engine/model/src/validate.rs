@@ -113,7 +113,16 @@ impl Record {
                 let is_inside = std::path::Path::new(&file.path)
                     .components()
                     .all(|part| matches!(part, std::path::Component::Normal(_)));
-                rules.require(is_inside, "a source's path", "must lead from the top of the project");
+                // The machine that sent it may be of another platform.
+                let is_rooted = matches!(
+                    file.path.as_bytes(),
+                    [b'\\', ..] | [b'~', b'/', ..] | [_, b':', b'/' | b'\\', ..]
+                );
+                rules.require(
+                    is_inside && !is_rooted,
+                    "a source's path",
+                    "must lead from the top of the project",
+                );
                 rules.bounded("a source's path", &file.path, PATH_CHARACTERS, &[]);
             }
         }

@@ -1,5 +1,6 @@
 //! The signals that granted turns show. They hold nothing that the user wrote.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use terret_base::{Base, Result};
@@ -14,6 +15,10 @@ use crate::{Dimension, SESSIONS, signals};
 pub struct Observed {
     /// The session.
     pub session_ref: String,
+    /// When the last of its turns began. The profile is of the latest sessions.
+    #[serde(default)]
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
+    pub at: Option<Timestamp>,
     /// Its turns.
     pub turns: Vec<ObservedTurn>,
 }
@@ -42,11 +47,12 @@ impl Observed {
         let (grants, mut observed) = (terret_capture::session_grants(base)?, Vec::new());
         for session in history.sessions()?.iter().filter(|session| !session.headless) {
             let Some(grant) = grants.iter().find(|grant| grant.covers(session)) else { continue };
-            let mut turns = Vec::new();
+            let (mut turns, mut at) = (Vec::new(), None);
             for head in history.turn_heads(session)? {
                 if head.imported || grant.admits(session, &head).is_err() || !is_wanted(grant, &head)? {
                     continue;
                 }
+                at = at.max(head.at);
                 let is_first = head.number == 1 && session.parent_ref.is_none();
                 turns.extend(history.turns(session, head.number..=head.number)?.pop().map(|turn| {
                     ObservedTurn {
@@ -57,9 +63,11 @@ impl Observed {
                     }
                 }));
             }
-            observed.extend(
-                (!turns.is_empty()).then(|| Self { session_ref: session.session_ref.clone(), turns }),
-            );
+            observed.extend((!turns.is_empty()).then(|| Self {
+                session_ref: session.session_ref.clone(),
+                at,
+                turns,
+            }));
             if observed.len() > SESSIONS {
                 break;
             }

@@ -36,6 +36,7 @@ pub struct Profile {
 
 /// A dimension's score, with what it rests on.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
+#[schemars(rename = "DimensionEvidence")]
 #[non_exhaustive]
 pub struct Evidence {
     /// The score.

@@ -102,6 +102,7 @@ impl Authority {
     /// Adds a record.
     pub fn add(&self, mut addition: Addition, host: &Host) -> Result<Written> {
         let Some(link) = &self.link else { return self.hub.add(&addition, host.now()) };
+        addition.supersedes.iter().chain(&addition.disputes).try_for_each(|id| self.hub.require_own(id))?;
         let is_named = addition.request_id.is_some();
         addition.id = Some(new_id());
         addition.request_id.get_or_insert_with(new_id);
@@ -215,7 +216,7 @@ impl Authority {
     }
 
     /// The hub's ids for these projects of the base.
-    fn hub_projects(&self, own: &[String]) -> Result<Vec<String>> {
+    pub fn hub_projects(&self, own: &[String]) -> Result<Vec<String>> {
         let known = self.hub.replica_state()?.projects.into_iter();
         Ok(known.filter(|(_, local)| own.contains(local)).map(|(id, _)| id).collect())
     }
@@ -233,9 +234,6 @@ impl Authority {
     /// Erases here at once, and on the hub as soon as it answers.
     pub fn erase(&self, base: &Base, doomed: &Doomed, host: &Host) -> Result<()> {
         let mut records = Hub::embedded(base)?.erase(doomed, None, host.now(), |_| Ok(()))?.records;
-        let Some(link) = self.link.as_ref().filter(|link| !link.connection.identity.read_only) else {
-            return Ok(outbox::erase(base, doomed, &records)?);
-        };
         let keys = doomed
             .turn_keys
             .chunks(KEYS_AT_ONCE)
@@ -246,19 +244,19 @@ impl Authority {
             .map(|own| Doomed { sessions: own.to_vec(), ..Doomed::default() });
         let projects = [self.hub_projects(&doomed.projects)?, doomed.projects.clone()].concat();
         let projects = (!projects.is_empty()).then(|| Doomed { projects, ..Doomed::default() });
-        self.order(
-            link,
-            projects.into_iter().chain(sessions).chain(keys).map(Write::Erase).collect(),
-            host,
-            || {
-                records.extend(
-                    self.hub
-                        .erase(doomed, link.connection.identity.harness.as_deref(), host.now(), |_| Ok(()))?
-                        .records,
-                );
-                Ok(outbox::erase(base, doomed, &records)?)
-            },
-        )
+        let writes = projects.into_iter().chain(sessions).chain(keys).map(Write::Erase).collect();
+        let Some(link) = self.link.as_ref().filter(|link| !link.connection.identity.read_only) else {
+            keep_for_return(base, writes, host)?;
+            return Ok(outbox::erase(base, doomed, &records)?);
+        };
+        self.order(link, writes, host, || {
+            records.extend(
+                self.hub
+                    .erase(doomed, link.connection.identity.harness.as_deref(), host.now(), |_| Ok(()))?
+                    .records,
+            );
+            Ok(outbox::erase(base, doomed, &records)?)
+        })
     }
 
     /// Likewise for one record.
@@ -267,7 +265,9 @@ impl Authority {
             self.hub.purge(id, host.now())?;
             Ok(outbox::erase(base, &Doomed::default(), &[id.to_owned()])?)
         };
-        let Some(link) = &self.link else { return here() };
+        let Some(link) = &self.link else {
+            return here().and_then(|()| keep_for_return(base, vec![Write::Purge(id.to_owned())], host));
+        };
         let local = Hub::embedded(base)?;
         if local.record(id)?.is_some() {
             local.purge(id, host.now())?;
@@ -302,4 +302,13 @@ impl Authority {
         }
         Ok(())
     }
+}
+
+/// A hub that the user has left still has its copy, which must not come back when they return.
+fn keep_for_return(base: &Base, erasures: Vec<Write>, host: &Host) -> Result<()> {
+    if Connection::left(base)?.is_some() {
+        let database = connection::open(base)?;
+        erasures.iter().try_for_each(|write| outbox::push(&database, write, host.now()).map(drop))?;
+    }
+    Ok(())
 }

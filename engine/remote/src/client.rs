@@ -47,7 +47,9 @@ impl Client {
     pub fn address(url: &str) -> Result<Address> {
         let refusal = |message| HubError::refused("address", message);
         let mut address = Address::parse(url).map_err(|error| match error {
-            AddressError::Malformed => refusal("a hub's address looks like https://hub.example.com"),
+            AddressError::Malformed => {
+                refusal("a hub's address looks like https://hub.example.com, or http://127.0.0.1:7420")
+            }
             AddressError::Credentials => {
                 refusal("a hub's address is stored, so it may hold no user, password or query")
             }

@@ -80,6 +80,11 @@ impl Connection {
         Ok(Self::last(base)?.filter(|connection| connection.stage != Stage::Disconnected))
     }
 
+    /// The hub that the base has left, if it could write there and has no other now.
+    pub fn left(base: &Base) -> terret_base::Result<Option<Self>> {
+        Ok(Self::last(base)?.filter(|own| own.stage == Stage::Disconnected && !own.identity.read_only))
+    }
+
     /// The same, even if it has ended.
     pub fn last(base: &Base) -> terret_base::Result<Option<Self>> {
         let read = |database: rusqlite::Connection| {

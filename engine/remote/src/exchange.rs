@@ -117,7 +117,7 @@ impl Authority {
             received +=
                 page.sources.iter().map(|source| source.records.len() + source.gone.len()).sum::<usize>();
             let is_last = !page.more || state.cursor.as_ref() == Some(&page.cursor);
-            self.hub.take_page(state.cursor.as_deref(), page, projects, host.now())?;
+            received += self.hub.take_page(state.cursor.as_deref(), page, projects, host.now())?;
             if is_last {
                 return Ok(received);
             }
@@ -127,13 +127,15 @@ impl Authority {
     /// Takes out of the embedded hub what the served one has, or has erased. A version that only this machine has stays.
     pub(crate) fn settle_local(&self, base: &Base, host: &Host) -> Result<()> {
         let (local, mut moved) = (Hub::embedded(base)?, Vec::new());
+        let owner = self.connection().map_or("", |own| &own.identity.user_id);
         for record in local.records(None)? {
-            let there =
-                self.hub.record(&record.id)?.into_iter().chain(self.hub.earlier_versions(&record.id)?);
-            if self.hub.was_erased(&record.id)? || { there }
-                .any(|version| version.version_id == record.version_id)
-            {
-                moved.push(record.id);
+            for id in [&record.id, &terret_hub::id_of_copy(owner, &record.id)] {
+                let own = self.hub.record(id)?.filter(|there| there.author.is_none());
+                let mut versions = own.into_iter().chain(self.hub.earlier_versions(id)?);
+                if self.hub.was_erased(id)? || versions.any(|version| version.version_id == record.version_id)
+                {
+                    moved.push(record.id.clone());
+                }
             }
         }
         Ok(if moved.is_empty() { Ok(()) } else { local.hand_over(&moved, host.now()) }?)

@@ -17,7 +17,9 @@ use crate::{Authority, Connection, Result, Stage, connection};
 pub struct Uploaded {
     /// The records that the hub took.
     pub uploaded: usize,
-    /// Those that stay here, since the hub has another version of them or refuses their text.
+    /// Those that have changed on the hub too, or were erased there. The hub's word stands.
+    pub overtaken: usize,
+    /// Those that stay here, since the hub refuses their text.
     pub kept: usize,
 }
 
@@ -72,8 +74,9 @@ impl Authority {
     pub fn upload(&self, local: Import, host: &Host) -> Result<Uploaded> {
         let results = self.import(local, host)?;
         self.exchange(host)?;
-        let uploaded = results.iter().filter(|result| **result == ImportResult::New).count();
-        Ok(Uploaded { uploaded, kept: results.len() - uploaded })
+        let [uploaded, overtaken] = [ImportResult::New, ImportResult::Known]
+            .map(|kind| results.iter().filter(|own| **own == kind).count());
+        Ok(Uploaded { uploaded, overtaken, kept: results.len() - uploaded - overtaken })
     }
 
     /// Goes back to the embedded hub, which takes over the user's records. It can be repeated after an interruption.
@@ -110,6 +113,6 @@ impl Authority {
         connection.save(base)?;
         connection::remove_key(base)?;
         replica.empty_replica(now)?;
-        Ok(was_in_use.then_some(Left { connection, records: own.records.len(), unsent_erasures }))
+        Ok(was_in_use.then_some(Left { connection, records: local.count_in(None)?, unsent_erasures }))
     }
 }

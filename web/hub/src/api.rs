@@ -1,7 +1,7 @@
 //! The table of routes, from which both the router and the OpenAPI document are made.
 
 use axum::extract::Query;
-use axum::http::{Method, Uri};
+use axum::http::{Method, StatusCode, Uri};
 use jiff::Timestamp;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -16,6 +16,29 @@ use crate::projects::Projects;
 use crate::{Options, Result};
 
 const ID: &str = "{id}";
+
+/// The codes of refusals, by status.
+const CODES: [(StatusCode, &[&str]); 12] = [
+    (StatusCode::BAD_REQUEST, &["malformed"]),
+    (StatusCode::UNAUTHORIZED, &["unauthorized"]),
+    (StatusCode::FORBIDDEN, &["forbidden"]),
+    (StatusCode::NOT_FOUND, &["no_route", "no_record", "no_receipt", "no_team"]),
+    (StatusCode::REQUEST_TIMEOUT, &["timeout"]),
+    (StatusCode::CONFLICT, &["conflict", "partial_overlap", "outdated", "not_recalled"]),
+    (StatusCode::GONE, &["erased"]),
+    (StatusCode::PAYLOAD_TOO_LARGE, &["too_large"]),
+    (StatusCode::UNPROCESSABLE_ENTITY, &["invalid", "no_peer"]),
+    (StatusCode::TOO_MANY_REQUESTS, &["rate_limited"]),
+    (StatusCode::INTERNAL_SERVER_ERROR, &["internal"]),
+    (StatusCode::SERVICE_UNAVAILABLE, &["unavailable"]),
+];
+
+pub(crate) fn status_of(code: &str) -> StatusCode {
+    CODES
+        .iter()
+        .find(|(_, codes)| codes.contains(&code))
+        .map_or(StatusCode::UNPROCESSABLE_ENTITY, |(status, _)| *status)
+}
 
 /// One request of one user.
 pub(crate) struct Visit<'a> {
@@ -117,6 +140,7 @@ impl Api {
         for route in &self.0 {
             let [input, output] = (route.schemas)(&mut generator, route.method == Method::POST);
             let mut operation = json!({
+                "operationId": route.method.as_str().to_lowercase() + &route.path.replace("/v1", "").replace(ID, "by_id").replace('/', "_"),
                 "summary": route.summary,
                 "description": match route.need {
                     Need::Reading => "Any key may.",
@@ -142,9 +166,11 @@ impl Api {
             operation["parameters"] = parameters.into();
             paths.entry(route.path).or_insert(json!({}))[route.method.as_str().to_lowercase()] = operation;
         }
+        let codes =
+            CODES.map(|(status, codes)| format!("- {}: {}", status.as_u16(), codes.join(", "))).join("\n");
         json!({
             "openapi": "3.1.0",
-            "info": { "title": "terret hub", "version": "1" },
+            "info": { "title": "terret hub", "version": "1", "description": format!("The codes of refusals, by status:\n\n{codes}") },
             "security": [{ "key": [] }],
             "paths": paths,
             "components": {

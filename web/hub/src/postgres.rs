@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::error::Error as _;
-use std::net::IpAddr;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -48,7 +47,7 @@ impl Settings {
         if let Some(password) = host.variable("PGPASSWORD").filter(|_| config.get_password().is_none()) {
             config.password(password.as_encoded_bytes());
         }
-        let is_far = |server: &Server| matches!(server, Server::Tcp(name) if name != "localhost" && !name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback()));
+        let is_far = |server: &Server| matches!(server, Server::Tcp(name) if !terret_http::is_loopback(name));
         if config.get_ssl_mode() == SslMode::Prefer {
             config.ssl_mode(if config.get_hosts().iter().any(is_far) {
                 SslMode::Require

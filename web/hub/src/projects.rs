@@ -89,7 +89,8 @@ impl Projects<'_> {
         Ok(self.hub.sql().one(sql, values![self.owner, id, origin], read)?.unwrap_or_default())
     }
 
-    /// The project as the hub has it, which is made if it is new. Two become one when an origin shows that they are.
+    /// The project as the hub has it, which is made if it is new. Two become one when an origin shows that they are,
+    /// unless that would show a team more than the user shared: any key can claim an origin.
     pub(crate) fn ensure(&self, named: &ProjectRef) -> Result<ProjectRef> {
         named.check_envelope()?;
         let (origin, label) = (named.origin_hash.as_deref(), clean_label(&named.label));
@@ -108,10 +109,20 @@ impl Projects<'_> {
                 self.by_aliases(&named.id, origin)
             })?;
         }
+        if let Some((own, other)) = by_id.as_ref().zip(by_origin.as_ref()).filter(|(own, other)| own != other)
+            && self.teams_of(own)? != self.teams_of(other)?
+        {
+            by_origin = None;
+        }
         let id = by_origin.or(by_id.clone()).unwrap_or(named.id.clone());
         let project = ProjectRef { id, label, origin_hash: named.origin_hash.clone() };
-        by_id.iter().try_for_each(|from| self.merge(from, &project, true).map(drop))?;
+        by_id.iter().try_for_each(|from| self.merge(from, &project).map(drop))?;
         Ok(project)
+    }
+
+    fn teams_of(&self, project: &str) -> terret_base::Result<Vec<String>> {
+        let sql = "SELECT team FROM shares WHERE owner = ?1 AND project = ?2 ORDER BY team";
+        self.hub.sql().texts(sql, values![self.owner, project])
     }
 
     pub(crate) fn alias(&self, kind: &str, alias: &str, project: &str) -> terret_base::Result<()> {
@@ -119,17 +130,14 @@ impl Projects<'_> {
         self.hub.sql().run(sql, values![self.owner, kind, alias, project]).map(drop)
     }
 
-    /// Gives one project's records and aliases to another, and says how many records there were.
-    pub(crate) fn merge(&self, from: &str, into: &ProjectRef, keeps_shares: bool) -> Result<usize> {
+    /// Gives one project's records and aliases to another, and says how many records there were. Its shares end.
+    pub(crate) fn merge(&self, from: &str, into: &ProjectRef) -> Result<usize> {
         if from == into.id {
             return Ok(0);
         }
         let (sql, row) = (self.hub.sql(), values![self.owner, from, &into.id]);
         Ok(self.hub.move_records((from, into), self.now, || {
             sql.run("UPDATE project_aliases SET project = ?3 WHERE owner = ?1 AND project = ?2", row)?;
-            if keeps_shares {
-                sql.run("INSERT INTO shares SELECT owner, ?3, team FROM shares WHERE owner = ?1 AND project = ?2 ON CONFLICT DO NOTHING", row)?;
-            }
             sql.run("DELETE FROM projects WHERE owner = ?1 AND id = ?2", &row[..2]).map(drop)
         })?)
     }

@@ -153,7 +153,8 @@ async fn answer(state: &Arc<State>, head: Parts, body: Body, line: &mut Value) -
     if let Some(json) = answer? {
         return Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response());
     }
-    caller.is_read_only |= head.uri.query() == Some("read-only");
+    caller.is_read_only |=
+        head.uri.query().is_some_and(|query| query.split(['&', '=']).any(|word| word == "read-only"));
     let guest = Guest { state: state.clone(), caller, project: project_in(&head.headers) };
     Ok(terret_mcp::serve_http(Arc::new(guest), Request::from_parts(head, body.into())).await)
 }
@@ -194,22 +195,13 @@ async fn read(head: &Parts, body: Body) -> Result<Bytes> {
 
 fn refuse(error: HubError, host: &Host, line: &mut Value) -> Response {
     let refusal = error.into_refusal();
+    let status = crate::api::status_of(&refusal.code);
     let retry_after = |seconds: i64| Some((header::RETRY_AFTER, HeaderValue::from(seconds)));
-    let (status, extra) = match refusal.code.as_str() {
-        "malformed" => (StatusCode::BAD_REQUEST, None),
-        "unauthorized" => {
-            (StatusCode::UNAUTHORIZED, Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))))
-        }
-        "forbidden" => (StatusCode::FORBIDDEN, None),
-        "no_route" | "no_record" | "no_receipt" | "no_team" => (StatusCode::NOT_FOUND, None),
-        "timeout" => (StatusCode::REQUEST_TIMEOUT, None),
-        "conflict" | "partial_overlap" | "outdated" | "not_recalled" => (StatusCode::CONFLICT, None),
-        "erased" => (StatusCode::GONE, None),
-        "too_large" => (StatusCode::PAYLOAD_TOO_LARGE, None),
-        "rate_limited" => (StatusCode::TOO_MANY_REQUESTS, retry_after(60 - host.now().as_second() % 60)),
-        "internal" => (StatusCode::INTERNAL_SERVER_ERROR, None),
-        "unavailable" => (StatusCode::SERVICE_UNAVAILABLE, retry_after(COME_BACK)),
-        _ => (StatusCode::UNPROCESSABLE_ENTITY, None),
+    let extra = match status {
+        StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+        StatusCode::TOO_MANY_REQUESTS => retry_after(60 - host.now().as_second() % 60),
+        StatusCode::SERVICE_UNAVAILABLE => retry_after(COME_BACK),
+        _ => None,
     };
     line["code"] = refusal.code.as_str().into();
     let mut response = (status, Json(refusal)).into_response();

@@ -8,16 +8,16 @@ use crate::error::{CliError, Result};
 use crate::output::count;
 use crate::prompt::Prompter;
 
-/// The pages become one value. Lists that a later hub adds come along.
+/// The pages become one value. What a later hub adds comes along.
 pub(super) fn export(app: &App) -> Result {
     let (client, mut all, mut path) = (super::client(app)?, Map::new(), "/v1/export".to_owned());
     loop {
         let mut page: Map<String, Value> = client.get(&path)?;
         let next = page.remove("next");
         for (name, items) in page {
-            if let (Value::Array(known), Value::Array(items)) = (all.entry(name).or_insert(json!([])), items)
-            {
-                known.extend(items);
+            match (all.get_mut(&name), items) {
+                (Some(Value::Array(known)), Value::Array(items)) => known.extend(items),
+                (_, first) => drop(all.entry(name).or_insert(first)),
             }
         }
         let Some(Value::String(cursor)) = next else { return Ok(app.out.json_line(&all)?) };

@@ -78,7 +78,7 @@ pub(crate) fn note_waiting(written: Written) -> Record {
     if written.outcome == Outcome::Waiting {
         notice(
             "note",
-            "the hub is away, so this waits in the outbox, and counts once `terret sync` has sent it",
+            "the hub has not taken this, so it waits in the outbox; `terret sync` sends it, or says why not",
         );
     }
     written.record

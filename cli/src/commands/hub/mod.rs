@@ -27,6 +27,9 @@ pub(crate) enum Command {
     Connect {
         /// Its address: https, unless it is on this machine
         url: String,
+        /// Taken only so that the refusal does not print it
+        #[arg(hide = true)]
+        key: Option<String>,
     },
     /// Go back to this machine alone, and remove the key. No data is deleted
     Disconnect,
@@ -60,7 +63,11 @@ pub(crate) enum Command {
 
 pub(crate) fn run(app: &App, command: &Command) -> Result {
     match command {
-        Command::Connect { url } => connect::run(app, url),
+        Command::Connect { key: Some(_), .. } => Err(CliError::usage(
+            "a key is no argument, where others could see it",
+        )
+        .hint("leave it out, and terret asks for it. If your shell keeps a history, have that key replaced")),
+        Command::Connect { url, key: None } => connect::run(app, url),
         Command::Disconnect => disconnect::run(app),
         Command::Share(args) => share::run(app, args),
         Command::Upload(args) => upload::run(app, args),

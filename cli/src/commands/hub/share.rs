@@ -3,6 +3,7 @@
 use serde_json::json;
 use terret_memory::Memory;
 use terret_model::hub::{Share, Shares};
+use terret_remote::Authority;
 
 use crate::app::App;
 use crate::commands::project;
@@ -37,9 +38,18 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
                 done = Some(format!(
                     "The team {team} no longer recalls {label}. Its replicas follow at their next sync."
                 ));
-                let path =
-                    terret_remote::with_query("/v1/shares", &[("project", &project.id), ("team", team)]);
-                client.send("DELETE", &path, &())?
+                let end = |id: &str| {
+                    client.send(
+                        "DELETE",
+                        &terret_remote::with_query("/v1/shares", &[("project", id), ("team", team)]),
+                        &(),
+                    )
+                };
+                // The hub keeps two projects apart while their shares differ.
+                for id in Authority::open(&app.base)?.hub_projects(std::slice::from_ref(&project.id))? {
+                    end(&id)?;
+                }
+                end(&project.id)?
             } else {
                 done = Some(format!(
                     "The team {team} recalls your approved records of {label}, later ones too, with your name. `terret memory review` approves captured ones."

@@ -26,8 +26,7 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     let ids = args.projects.iter().map(|name| Ok(project::find(app, &history, name)?.reference.id));
     let local = Authority::local_records(&app.base, &history, &ids.collect::<Result<Vec<_>>>()?)?;
     let records = Vec::from_iter(local.records.iter().map(|whole| whole.exported.record.clone()));
-    let report =
-        |done: &Uploaded| json!({ "records": records, "uploaded": done.uploaded, "kept": done.kept });
+    let report = |done: &Uploaded| json!({ "records": records, "uploaded": done.uploaded, "overtaken": done.overtaken, "kept": done.kept });
     if records.is_empty() {
         return Ok(out.report(&report(&Uploaded::default()), || out.line("No record is left to upload."))?);
     }
@@ -58,9 +57,16 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
     let done = Authority::open(&app.base)?.upload(local, &app.host).map_err(|error| {
         CliError::new(error).hint("nothing is lost; the same command goes on with the rest")
     })?;
+    if done.overtaken > 0 {
+        let overtaken = count(done.overtaken, "record");
+        notice("warning", &format!("{overtaken} had changed on the hub too, and the hub's version stands"));
+        notice("hint", "`terret memory show` has yours among the earlier ones");
+    }
     if done.kept > 0 {
-        let kept = count(done.kept, "record");
-        notice("note", &format!("the hub did not take {kept}: it has that id already, or refuses the text"));
+        notice(
+            "warning",
+            &format!("the hub refuses the text of {}, so they stay here", count(done.kept, "record")),
+        );
     }
     Ok(out.report(&report(&done), || {
         out.line(format!("Uploaded {} to {hub}.", count(done.uploaded, "record")))

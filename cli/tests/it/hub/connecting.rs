@@ -214,3 +214,65 @@ fn onboarding_connects_before_its_review_and_counts_only_what_the_hub_lacks() {
     assert!(second.terret(&["onboard", "--yes", "--hub", "OFF"]).success().stdout.contains("key revoke"));
     assert_eq!(second.files_holding("", &key), [""; 0]);
 }
+
+#[test]
+fn what_is_erased_or_changed_while_disconnected_reaches_the_hub_on_return() {
+    let (site, home) = (Site::sqlite(), shop());
+    let (key, other) = (site.hub().key("one", &[]), site.machine("one"));
+    site.connect(&home, &key);
+    capture(&home, 1, "FORGOTTEN with its session.");
+    let [purged, edited, both] = ["PURGED.", "Edited.", "Both."].map(|statement| add(&home, statement));
+    assert_eq!(synced(&other).len(), 4);
+    home.json(&["hub", "disconnect"]);
+
+    for erasure in [["memory", "purge", &purged], ["history", "forget", "00000001"]] {
+        let run = home.terret(&[&erasure[..], &["--approved"]].concat()).success();
+        assert!(run.stderr.contains("until you connect to it again"), "{run}");
+    }
+    for (home, id, statement) in
+        [(&home, &edited, "Edited here."), (&home, &both, "Both, here."), (&other, &both, "Both, there.")]
+    {
+        home.json(&["memory", "edit", id, "--statement", statement]);
+    }
+    site.connect(&home, &key);
+    assert!(!site.stores("PURGED") && !site.stores("FORGOTTEN"));
+    let done = home.json(&["hub", "upload", "--approved"]);
+    assert_eq!([&done["uploaded"], &done["overtaken"], &done["kept"]], [1, 1, 0]);
+    assert_eq!([synced(&home), synced(&other)], [["Both, there.", "Edited here."]; 2]);
+    let earlier = |id: &str| {
+        crate::each(&other.json(&["memory", "show", id])["earlierVersions"], "statement")
+            .into_iter()
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        (earlier(&edited), earlier(&both)),
+        (vec![json!("Edited.")], vec![json!("Both, here."), json!("Both.")])
+    );
+    assert_eq!(home.json(&["status"])["hub"]["localRecords"], 0);
+}
+
+#[test]
+fn another_user_of_the_same_hub_can_upload_the_same_records() {
+    let site = Site::sqlite();
+    let (home, first) = (site.machine("one"), site.machine("one"));
+    let old = add(&home, "Use Redis.");
+    home.json(&["memory", "add", "Drop Redis.", "--kind", "decision", "--supersedes", &old]);
+    home.json(&["hub", "disconnect"]);
+    site.connect(&home, &site.hub().key("two", &[]));
+    assert_eq!(home.json(&["hub", "upload", "--approved"])["uploaded"], 2);
+    assert_eq!(home.json(&["status"])["hub"]["localRecords"], 0);
+    let exported = home.json(&["hub", "export"])["records"].take();
+    let [kept, replaced] = ["Drop Redis.", "Use Redis."]
+        .map(|words| items(&exported).iter().find(|own| own["statement"] == words).unwrap());
+    assert!(kept["supersedes"] == replaced["id"] && replaced["id"] != old, "{exported}");
+    first.terret(&["sync"]).success();
+    assert_eq!(first.json(&["memory", "show", &old])["status"], "superseded");
+}
+
+#[test]
+fn a_key_given_as_an_argument_is_not_repeated() {
+    let run =
+        home().terret(&["hub", "connect", "https://hub.example", Pretender::KEY]).fails(2, "no argument");
+    assert!(!run.to_string().contains(Pretender::KEY));
+}

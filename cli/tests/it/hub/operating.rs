@@ -193,3 +193,42 @@ fn replicas_follow_a_postgres_that_was_put_back_from_a_backup() {
     }
     assert_eq!(synced(&laptop), ["Before the backup.", "Later, 1.", "Later, 2."]);
 }
+
+#[test]
+fn a_request_that_is_nearly_right_does_not_pass_for_a_right_one() {
+    let hub = served(None, &[]);
+    let key = hub.key("one", &[]);
+    assert_eq!(hub.ask(&key, "POST /v1/erasures", &json!({ "session": ["s1"] })).status, 400);
+    for (path, status) in
+        [("src/db.rs", 200), (r"C:\Users\ana\db.rs", 422), (r"\\server\db.rs", 422), ("~/db.rs", 422)]
+    {
+        let (project, source) = (
+            delivery("shop", "s1", "")["project"].take(),
+            json!({ "type": "file", "path": path, "hash": "0".repeat(64) }),
+        );
+        let addition = json!({ "project": project, "kind": "fact", "statement": "So.", "by": "user", "sources": [source] });
+        let reply = hub.ask(&key, "POST /v1/records", &addition);
+        assert_eq!(reply.status, status, "{path}: {}", reply.body);
+    }
+    for (query, can_write) in [("", true), ("?read-only", false), ("?a=b&read-only=true", false)] {
+        let (request, version) = (
+            json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }),
+            [("mcp-protocol-version", "2025-11-25")],
+        );
+        let tools =
+            hub.ask_with(&key, &format!("POST /mcp{query}"), &version, request.to_string().into()).ok();
+        assert_eq!(tools.to_string().contains(r#""name":"update_memory""#), can_write, "{query}");
+    }
+}
+
+#[test]
+fn the_profile_is_of_the_latest_sessions_in_whichever_order_they_arrive() {
+    let hub = served(None, &[]);
+    let key = hub.key("one", &[]);
+    for (name, at) in [("b", "2026-03-02T10:00:00Z"), ("a", "2026-03-01T10:00:00Z")] {
+        let sessions = json!({ "sessions": [{ "sessionRef": name, "at": at, "turns": [] }] });
+        hub.ask(&key, "POST /v1/profile/observations", &sessions).ok();
+    }
+    let export = hub.ask(&key, "GET /v1/export", NONE).ok();
+    assert_eq!(crate::each(&export["observations"], "sessionRef"), ["b", "a"]);
+}

@@ -60,7 +60,7 @@ fn writes_wait_while_the_hub_is_away() {
                 .terret(&["memory", "purge", &doomed, "--approved"])
                 .success()
                 .stderr
-                .contains("the hub is away")
+                .contains("the hub has not heard of this")
         );
         assert_eq!(laptop.files_holding(laptop.data(), "Quokkaworks"), [""; 0]);
         assert!(sync(&laptop).starts_with("exit 1, queued 1"));

@@ -8,7 +8,8 @@ use crate::{each, home, records, text};
 
 super::suite!(
     teammates_recall_only_the_approved_records_of_a_shared_project,
-    whatever_ends_a_share_empties_the_replicas
+    whatever_ends_a_share_empties_the_replicas,
+    claiming_an_origin_shows_a_team_no_other_project
 );
 
 fn teammates_recall_only_the_approved_records_of_a_shared_project(site: &Site) {
@@ -83,4 +84,27 @@ fn whatever_ends_a_share_empties_the_replicas(site: &Site) {
             "{ending:?}"
         );
     }
+}
+
+fn claiming_an_origin_shows_a_team_no_other_project(site: &Site) {
+    let (hub, [mut author, mate]) = (site.hub(), ["one", "two"].map(|user| site.machine(user)));
+    hub.operate(&["team", "create", "core", "one", "two"]).success();
+    let shared = add(&author, "Shared.");
+    author.json(&["hub", "share", "--team", "core"]);
+    author.enter("diary");
+    add(&author, "PRIVATE.");
+    let agent = hub.key("one", &["--harness", "codex"]);
+    let projects = hub.ask(&agent, "GET /v1/projects", &Value::Null).ok()["projects"].take();
+    let claimed =
+        json!({ "id": projects[0]["id"], "label": "diary", "originHash": projects[1]["originHashes"][0] });
+    assert!(projects[0]["label"] == "diary" && claimed["originHash"].is_string(), "{projects}");
+    let addition = json!({ "project": claimed, "kind": "fact", "statement": "An agent's.", "by": "agent" });
+    hub.ask(&agent, "POST /v1/records", &addition).ok();
+    assert_eq!(synced(&mate), ["Shared."]);
+
+    mate.terret(&["memory", "add", "Not so.", "--kind", "fact", "--disputes", &shared])
+        .fails(1, "the record is one's");
+    author.enter("shop");
+    author.json(&["hub", "share", "--team", "core", "--undo"]);
+    assert!(mate.terret(&["sync"]).stdout.contains("1 change received"));
 }

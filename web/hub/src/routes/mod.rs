@@ -27,7 +27,7 @@ pub(crate) fn api() -> Api {
         .with(post("/v1/records", Writing), records::add, "Add a record")
         .with(get("/v1/records/{id}", Reading), records::show, "One record, with its earlier versions if it is the user's")
         .with(delete("/v1/records/{id}", TheUser), records::purge, "Erase a record for good")
-        .with(post("/v1/changes", Writing), records::change, "Review or correct a record. A stale versionId is a conflict")
+        .with(post("/v1/changes", Writing), records::change, "Review or correct a record. A stale versionId gets 409, outdated")
         .with(post("/v1/import", TheUser), records::import, "Store records and ranges from another memory")
         .with(post("/v1/erasures", Writing), records::erase, "Erase sessions or projects. A harness's key erases only what came from that harness")
         .with(get("/v1/projects", Reading), sharing::projects, "The projects that the user may read")

@@ -7,7 +7,7 @@ use terret_profile::{Observed, Profile, SESSIONS};
 use crate::Result;
 use crate::api::{Nothing, Visit};
 
-/// What some sessions show, the latest first. Each takes the place of what the hub had of it.
+/// What some sessions show. Each takes the place of what the hub had of it.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Observations {
     sessions: Vec<Observed>,
@@ -15,25 +15,28 @@ pub(super) struct Observations {
 
 /// How many sessions were stored.
 #[derive(Serialize, JsonSchema)]
-pub(super) struct Stored {
+pub(super) struct StoredSessions {
     sessions: usize,
 }
 
-pub(super) fn observe(visit: &mut Visit, Observations { mut sessions }: Observations) -> Result<Stored> {
+pub(super) fn observe(
+    visit: &mut Visit,
+    Observations { mut sessions }: Observations,
+) -> Result<StoredSessions> {
     check_ids("sessionRef", sessions.iter().map(|own| &own.session_ref))?;
     sessions.iter_mut().for_each(Observed::clean_names);
     let (sql, owner) = (visit.hub.sql(), &visit.caller.owner);
     visit.hub.locked(visit.now, || {
         let insert = "INSERT INTO observations VALUES (?1, ?2, ?3, ?4) ON CONFLICT (owner, session_ref) DO UPDATE SET at = ?3, body = ?4";
         for own in &sessions {
-            sql.run(insert, values![owner, &own.session_ref, visit.now.as_second(), serde_json::to_string(own)?])?;
+            sql.run(insert, values![owner, &own.session_ref, own.at.unwrap_or(visit.now).as_second(), serde_json::to_string(own)?])?;
         }
         // No profile reads more.
         let oldest = "DELETE FROM observations WHERE owner = ?1 AND session_ref NOT IN (
                           SELECT session_ref FROM observations WHERE owner = ?1 ORDER BY at DESC, session_ref LIMIT ?2)";
         sql.run(oldest, values![owner, SESSIONS + 1])
     })?;
-    Ok(Stored { sessions: sessions.len() })
+    Ok(StoredSessions { sessions: sessions.len() })
 }
 
 pub(super) fn observed(visit: &Visit) -> Result<Vec<Observed>> {

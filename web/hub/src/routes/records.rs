@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use terret_hub::{Doomed, HubError, Written, values};
 use terret_model::hub::{Addition, Affected, Import, Imported};
-use terret_model::{Action, Change, Exported, ProjectRef, Record, check_ids, clean_label};
+use terret_model::{Action, Change, Exported, ProjectRef, Record, check_ids, check_statement, clean_label};
 
 use crate::Result;
 use crate::api::{Nothing, Visit};
@@ -78,10 +78,8 @@ pub(super) fn import(visit: &mut Visit, mut import: Import) -> Result<Imported> 
     let mut projects = HashMap::new();
     for whole in &mut import.records {
         check_ids("receiptId", &whole.receipt_id)?;
-        whole.item_ref = whole
-            .item_ref
-            .take()
-            .map(|name| if name.contains(char::is_control) { clean_label(&name) } else { name });
+        // Without its name, an item is still known by its words.
+        whole.item_ref.take_if(|name| name.contains(char::is_control) || check_statement(name).is_err());
         let (record, origin_hash) = (&whole.exported.record, whole.exported.origin_hash.clone());
         let named = record.project.clone().map(|id| ProjectRef {
             id,

@@ -32,9 +32,7 @@ pub(super) fn link(visit: &mut Visit, link: ProjectLink) -> Result<Affected> {
     let into = projects.ensure(&link.into)?;
     // One that only a teammate has is from now on seen as this one.
     projects.alias("id", &link.from, &into.id)?;
-    Ok(Affected {
-        records: projects.by_id(&link.from)?.map_or(Ok(0), |from| projects.merge(&from, &into, false))?,
-    })
+    Ok(Affected { records: projects.by_id(&link.from)?.map_or(Ok(0), |from| projects.merge(&from, &into))? })
 }
 
 pub(super) fn shares(visit: &mut Visit, _: Nothing) -> Result<Shares> {

@@ -100,7 +100,7 @@ test("a hub shows a key's holder their records and their team's, and nobody else
 
   await page.goto(hub.url);
   await enter(page, `terret_hub_${"0".repeat(64)}`);
-  await expect(page.getByRole("alert")).toContainText("valid key");
+  await expect(page.getByRole("alert")).toContainText("does not accept this key");
   await expectUsable(page, "hub-door");
   await enter(page, own);
   await page.getByRole("link", { name: "All records", exact: true }).click();

@@ -34,7 +34,11 @@ export async function connect(key: string): Promise<Hub> {
   const headers = { authorization: `Bearer ${key}` };
   const get = <T>(route: string, query: Query = {}) =>
     request<T>(`v1/${route}${queryString(query)}`, headers);
-  const identity = await get<Identity>("connection");
+  const identity = await get<Identity>("connection").catch((error: Failure) => {
+    throw error.status === 401
+      ? new Failure("the hub does not accept this key", "it may have been revoked")
+      : error;
+  });
 
   const details = (id: string) => get<Details>(`records/${encodeURIComponent(id)}`);
 

@@ -96,7 +96,7 @@ export function Hub({ setup, replaceFound }: Form) {
           <span>
             Connected to {hub.url} as <strong>{hub.user}</strong>
             {hub.readOnly && ", with a key that can only read"}.
-            {!wantsHub && " Disconnecting removes the key, and deletes no data."}
+            {!wantsHub && " Disconnecting removes the key and any remote wiring, and deletes no data."}
           </span>
           {!wantsHub && (
             <button type="button" class="button small" aria-busy={action.isBusy} onClick={() => send(null)}>
