@@ -85,8 +85,14 @@ pub(crate) fn carries_a_decision(from: &'static Driver, to: &'static Driver) {
     }
     for driver in [from, to] {
         assert!(!(driver.has_server)(&world), "{} still has the server", driver.harness);
+        // A harness may name its own folder, which lies in the checkout.
+        let checkout = env!("CARGO_MANIFEST_DIR").trim_end_matches("/cli");
         assert!(
-            !main_requests(&world, driver, "Hello")[0].contains("terret"),
+            !main_requests(&world, driver, "Hello")[0]
+                .body
+                .to_string()
+                .replace(checkout, "")
+                .contains("terret"),
             "{} still tells its model of terret",
             driver.harness
         );

@@ -217,6 +217,9 @@ impl Authority {
 
     /// The hub's ids for these projects of the base.
     pub fn hub_projects(&self, own: &[String]) -> Result<Vec<String>> {
+        if self.link.is_none() {
+            return Ok(Vec::new());
+        }
         let known = self.hub.replica_state()?.projects.into_iter();
         Ok(known.filter(|(_, local)| own.contains(local)).map(|(id, _)| id).collect())
     }

@@ -15,5 +15,8 @@ pub(crate) static DRIVER: Driver = Driver {
         );
     },
     converse: |world, prompt| world.run(CODEX, &["exec", "--dangerously-bypass-hook-trust", "-"], prompt),
-    has_server: |world| world.run(CODEX, &["mcp", "get", "terret"], "").stdout.contains("--base"),
+    has_server: |world| {
+        let shown = world.run(CODEX, &["mcp", "get", "terret"], "").stdout;
+        shown.contains("--base") || shown.contains("/mcp")
+    },
 };

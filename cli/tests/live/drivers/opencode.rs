@@ -46,7 +46,8 @@ pub(crate) static VERSION_2: Driver = Driver {
     converse: |world, prompt| run(world, "opencode2", &["run", "--standalone", "--title", "Talk"], prompt),
     // Its `mcp list` is empty until a service has been running for a while.
     has_server: |world| {
-        run(world, "opencode2", &["debug", "config", "--standalone"], "").stdout.contains("--base")
+        let shown = run(world, "opencode2", &["debug", "config", "--standalone"], "").stdout;
+        shown.contains("--base") || shown.contains("/mcp")
     },
 };
 
