@@ -144,93 +144,93 @@ CREATE TABLE public.users (
     secret text NOT NULL COLLATE pg_catalog."C"
 );
 COPY public.earlier_versions (record, sequence, body) FROM stdin;
-5	6	{"id":"c1b55102483846dcb35df0834391eabe","versionId":"f3a6da0829b74c5cbc3ddc59a0924d37","kind":"decision","title":null,"statement":"The walrus is small.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"3d7980efb0dc46258c6c808ad2d6b3d3","projectLabel":"shop","harness":null,"occurredAt":"2026-12-26T09:53:22.159018916Z","storedAt":"2026-12-26T09:53:22.192170349Z","sources":[],"entities":[],"episode":null,"pinned":false}
+5	6	{"id":"4a6b706ad91e4dc3a82d239d24184b27","versionId":"5d9a7df5a33248268c40d07655f0dfb2","kind":"decision","title":null,"statement":"The walrus is small.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T12:05:21.791179723Z","storedAt":"2026-12-29T12:05:21.814700131Z","sources":[],"entities":[],"episode":null,"pinned":false}
 \.
 COPY public.erased_records (id, owner, sequence) FROM stdin;
-86f31fc6333146f387a15aeb82b1a2c8	20fae4b09ba317af	5
+bdc3e5d4115842da95c7fb4b24b30821	78316e8c09b35a95	5
 \.
 COPY public.held_turns (owner, turn_key, receipt, turn, turn_digest) FROM stdin;
-7c828b247d8dfea6	58710371e46e3a2756aacefa0fc6e543	a5d89685b8f045dc90cc9c0f84cb1482	1	4470f12215e8a017b3bf5467026d8c02
-20fae4b09ba317af	58710371e46e3a2756aacefa0fc6e543	8d0d77bfba6c4753a16096422687de2e	1	4470f12215e8a017b3bf5467026d8c02
-20fae4b09ba317af	a2489b16fc196357dc4fd17ac2c3de44	87c85743ca0e46b68942ffba5aa823d7	1	f0c8ceed4f01aa433aa7f4fc508108ff
+609937e3311553ff	58710371e46e3a2756aacefa0fc6e543	2e9852b69fdc4677b5f706ff5660640b	1	4470f12215e8a017b3bf5467026d8c02
+78316e8c09b35a95	58710371e46e3a2756aacefa0fc6e543	c3b2b610a086448cae641602501b0b21	1	4470f12215e8a017b3bf5467026d8c02
+78316e8c09b35a95	a2489b16fc196357dc4fd17ac2c3de44	56d60d6f0add4f4685fccacfb9aa385d	1	f0c8ceed4f01aa433aa7f4fc508108ff
 \.
 COPY public.key_use (key, minute, requests) FROM stdin;
-290ea9866168	29971313	9
-ff2984ce1008	29971313	7
-b783e937494a	29971313	22
+1f14431ab84d	29975765	9
+0987ca60d516	29975765	7
+83678e3eae87	29975765	22
 \.
 COPY public.keys (id, hash, owner, harness, is_read_only, created_at, revoked_at) FROM stdin;
-290ea9866168	8c6191d063c2b534b6d31ab266eddad5	7c828b247d8dfea6	\N	0	2026-12-26T09:53:19.089999759Z	\N
-ff2984ce1008	5c730fe910f3a3df897327abb1593555	0894c560df5ee296	\N	0	2026-12-26T09:53:19.443763433Z	\N
-b783e937494a	0868d7d81210888a39eea07208e3b498	20fae4b09ba317af	\N	0	2026-12-26T09:53:20.457758347Z	\N
+1f14431ab84d	5508cdc99c17af9343b87d76e92dbd7c	609937e3311553ff	\N	0	2026-12-29T12:05:19.754812304Z	\N
+0987ca60d516	0782a99672ac0b1e555fa195e90c4391	9827ce942cc1012b	\N	0	2026-12-29T12:05:20.046154611Z	\N
+83678e3eae87	0868d7d81210888a39eea07208e3b498	78316e8c09b35a95	\N	0	2026-12-29T12:05:20.641590816Z	\N
 \.
 COPY public.members (team, owner) FROM stdin;
-core	20fae4b09ba317af
-core	0894c560df5ee296
+core	78316e8c09b35a95
+core	9827ce942cc1012b
 \.
 COPY public.observations (owner, session_ref, at, body) FROM stdin;
-7c828b247d8dfea6	ede173e9eb70c64b	1798278800	{"sessionRef":"ede173e9eb70c64b","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
-20fae4b09ba317af	f96a8a896bc56123	1798278801	{"sessionRef":"f96a8a896bc56123","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
-20fae4b09ba317af	ede173e9eb70c64b	1798278801	{"sessionRef":"ede173e9eb70c64b","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
+609937e3311553ff	ede173e9eb70c64b	1798538721	{"sessionRef":"ede173e9eb70c64b","at":"2026-12-29T10:05:21.203828Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
+78316e8c09b35a95	f96a8a896bc56123	1798538722	{"sessionRef":"f96a8a896bc56123","at":"2026-12-29T10:05:22.091353Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
+78316e8c09b35a95	ede173e9eb70c64b	1798538721	{"sessionRef":"ede173e9eb70c64b","at":"2026-12-29T10:05:21.203828Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
 \.
 COPY public.owners (owner, sequence, generation) FROM stdin;
-7c828b247d8dfea6	2	ef8bb59a2fcb4bbe95eaa23b022e017e
-0894c560df5ee296	1	c1995950a25f46bb84d69ad125747da3
-20fae4b09ba317af	8	47d00025fff94be380b6befa00afbfe6
+609937e3311553ff	2	2f1e5cd6fae04a38b12f4f6041660af4
+9827ce942cc1012b	1	03334336be6c4b53bf02aa0d3de94e53
+78316e8c09b35a95	8	fb1101bda9cd4eaabc3d29f35803e641
 \.
 COPY public.project_aliases (owner, kind, alias, project) FROM stdin;
-7c828b247d8dfea6	id	3d7980efb0dc46258c6c808ad2d6b3d3	3d7980efb0dc46258c6c808ad2d6b3d3
-7c828b247d8dfea6	origin	481c2bae45261ac80da20befba37b00a	3d7980efb0dc46258c6c808ad2d6b3d3
-0894c560df5ee296	id	8e3d49b5cded42379e3b3bded59814b0	8e3d49b5cded42379e3b3bded59814b0
-0894c560df5ee296	origin	481c2bae45261ac80da20befba37b00a	8e3d49b5cded42379e3b3bded59814b0
-20fae4b09ba317af	id	3d7980efb0dc46258c6c808ad2d6b3d3	3d7980efb0dc46258c6c808ad2d6b3d3
-20fae4b09ba317af	origin	481c2bae45261ac80da20befba37b00a	3d7980efb0dc46258c6c808ad2d6b3d3
+609937e3311553ff	id	39cbddff0e2549b28cad29cc0c1bcdeb	39cbddff0e2549b28cad29cc0c1bcdeb
+609937e3311553ff	origin	481c2bae45261ac80da20befba37b00a	39cbddff0e2549b28cad29cc0c1bcdeb
+9827ce942cc1012b	id	af24ebc1eb954479ae91f8ab1562392c	af24ebc1eb954479ae91f8ab1562392c
+9827ce942cc1012b	origin	481c2bae45261ac80da20befba37b00a	af24ebc1eb954479ae91f8ab1562392c
+78316e8c09b35a95	id	39cbddff0e2549b28cad29cc0c1bcdeb	39cbddff0e2549b28cad29cc0c1bcdeb
+78316e8c09b35a95	origin	481c2bae45261ac80da20befba37b00a	39cbddff0e2549b28cad29cc0c1bcdeb
 \.
 COPY public.projects (owner, id, label) FROM stdin;
-7c828b247d8dfea6	3d7980efb0dc46258c6c808ad2d6b3d3	shop
-0894c560df5ee296	8e3d49b5cded42379e3b3bded59814b0	shop
-20fae4b09ba317af	3d7980efb0dc46258c6c808ad2d6b3d3	shop
+609937e3311553ff	39cbddff0e2549b28cad29cc0c1bcdeb	shop
+9827ce942cc1012b	af24ebc1eb954479ae91f8ab1562392c	shop
+78316e8c09b35a95	39cbddff0e2549b28cad29cc0c1bcdeb	shop
 \.
 COPY public.published (owner, project, id, sequence) FROM stdin;
-0894c560df5ee296	8e3d49b5cded42379e3b3bded59814b0	602596c718964f109169341f2f779119	1
-20fae4b09ba317af	3d7980efb0dc46258c6c808ad2d6b3d3	c1b55102483846dcb35df0834391eabe	7
+9827ce942cc1012b	af24ebc1eb954479ae91f8ab1562392c	ab98399abc0e46aaa25cfc0cb1044ef4	1
+78316e8c09b35a95	39cbddff0e2549b28cad29cc0c1bcdeb	4a6b706ad91e4dc3a82d239d24184b27	7
 \.
 COPY public.purged_turns (owner, turn_key) FROM stdin;
-20fae4b09ba317af	a2489b16fc196357dc4fd17ac2c3de44
+78316e8c09b35a95	a2489b16fc196357dc4fd17ac2c3de44
 \.
 COPY public.receipts (owner, id, sequence, digest, accepted_at, harness, session_ref, project, turn_keys, delivery) FROM stdin;
-7c828b247d8dfea6	a5d89685b8f045dc90cc9c0f84cb1482	1	d40b49e44a21eff7d0009a39dbe09042de40d0c9ae80ae76a565aabb71b334bb	2026-12-26T09:53:20.158432752Z	claude-code	ede173e9eb70c64b	3d7980efb0dc46258c6c808ad2d6b3d3	["58710371e46e3a2756aacefa0fc6e543"]	{"payload":{"harness":"claude-code","sessionRef":"ede173e9eb70c64b","fromTurn":1,"toTurn":1,"title":"Order storage","summary":"The user settled a design question.","decisions":["This went to an earlier account."],"verification":[],"evidence":[{"kind":"decision","title":"A design choice","statement":"This went to an earlier account.","itemRef":"t1_choice","workContext":"Designing the shop.","decisionRefs":[0],"sources":[{"role":"user","turn":1,"locator":"m63cb718f2","excerptMode":"synthesized"}],"attribution":"user","area":"system_design","confidence":"stated"}],"redactionVersion":5},"project":{"id":"3d7980efb0dc46258c6c808ad2d6b3d3","label":"shop","originHash":"481c2bae45261ac80da20befba37b00a"},"turns":[{"turn":1,"key":"58710371e46e3a2756aacefa0fc6e543","digest":"4470f12215e8a017b3bf5467026d8c02"}],"messages":[{"turn":1,"role":"user","at":"2026-12-26T07:53:20.706051Z","locator":"m63cb718f2"},{"turn":1,"role":"assistant","at":"2026-12-26T07:53:21.706051Z","locator":"me2b95a5f0"}]}
-20fae4b09ba317af	8d0d77bfba6c4753a16096422687de2e	1	d40b49e44a21eff7d0009a39dbe09042de40d0c9ae80ae76a565aabb71b334bb	2026-12-26T09:53:21.645397698Z	claude-code	ede173e9eb70c64b	3d7980efb0dc46258c6c808ad2d6b3d3	["58710371e46e3a2756aacefa0fc6e543"]	{"payload":{"harness":"claude-code","sessionRef":"ede173e9eb70c64b","fromTurn":1,"toTurn":1,"title":"Order storage","summary":"The user settled a design question.","decisions":["This went to an earlier account."],"verification":[],"evidence":[{"kind":"decision","title":"A design choice","statement":"This went to an earlier account.","itemRef":"t1_choice","workContext":"Designing the shop.","decisionRefs":[0],"sources":[{"role":"user","turn":1,"locator":"m63cb718f2","excerptMode":"synthesized"}],"attribution":"user","area":"system_design","confidence":"stated"}],"redactionVersion":5},"project":{"id":"3d7980efb0dc46258c6c808ad2d6b3d3","label":"shop","originHash":"481c2bae45261ac80da20befba37b00a"},"turns":[{"turn":1,"key":"58710371e46e3a2756aacefa0fc6e543","digest":"4470f12215e8a017b3bf5467026d8c02"}],"messages":[{"turn":1,"role":"user","at":"2026-12-26T07:53:20.706051Z","locator":"m63cb718f2"},{"turn":1,"role":"assistant","at":"2026-12-26T07:53:21.706051Z","locator":"me2b95a5f0"}]}
-20fae4b09ba317af	87c85743ca0e46b68942ffba5aa823d7	3	379a869f8feaed526bbd923dd05d5943adf77f2a06708fddfc31e993d53e2108	2026-12-26T09:53:21.7470611Z	claude-code	f96a8a896bc56123	3d7980efb0dc46258c6c808ad2d6b3d3	["a2489b16fc196357dc4fd17ac2c3de44"]	\N
+609937e3311553ff	2e9852b69fdc4677b5f706ff5660640b	1	d40b49e44a21eff7d0009a39dbe09042de40d0c9ae80ae76a565aabb71b334bb	2026-12-29T12:05:20.450816431Z	claude-code	ede173e9eb70c64b	39cbddff0e2549b28cad29cc0c1bcdeb	["58710371e46e3a2756aacefa0fc6e543"]	{"payload":{"harness":"claude-code","sessionRef":"ede173e9eb70c64b","fromTurn":1,"toTurn":1,"title":"Order storage","summary":"The user settled a design question.","decisions":["This went to an earlier account."],"verification":[],"evidence":[{"kind":"decision","title":"A design choice","statement":"This went to an earlier account.","itemRef":"t1_choice","workContext":"Designing the shop.","decisionRefs":[0],"sources":[{"role":"user","turn":1,"locator":"m63cb718f2","excerptMode":"synthesized"}],"attribution":"user","area":"system_design","confidence":"stated"}],"redactionVersion":5},"project":{"id":"39cbddff0e2549b28cad29cc0c1bcdeb","label":"shop","originHash":"481c2bae45261ac80da20befba37b00a"},"turns":[{"turn":1,"key":"58710371e46e3a2756aacefa0fc6e543","digest":"4470f12215e8a017b3bf5467026d8c02"}],"messages":[{"turn":1,"role":"user","at":"2026-12-29T10:05:21.203828Z","locator":"m63cb718f2"},{"turn":1,"role":"assistant","at":"2026-12-29T10:05:22.203828Z","locator":"me2b95a5f0"}]}
+78316e8c09b35a95	c3b2b610a086448cae641602501b0b21	1	d40b49e44a21eff7d0009a39dbe09042de40d0c9ae80ae76a565aabb71b334bb	2026-12-29T12:05:21.383025431Z	claude-code	ede173e9eb70c64b	39cbddff0e2549b28cad29cc0c1bcdeb	["58710371e46e3a2756aacefa0fc6e543"]	{"payload":{"harness":"claude-code","sessionRef":"ede173e9eb70c64b","fromTurn":1,"toTurn":1,"title":"Order storage","summary":"The user settled a design question.","decisions":["This went to an earlier account."],"verification":[],"evidence":[{"kind":"decision","title":"A design choice","statement":"This went to an earlier account.","itemRef":"t1_choice","workContext":"Designing the shop.","decisionRefs":[0],"sources":[{"role":"user","turn":1,"locator":"m63cb718f2","excerptMode":"synthesized"}],"attribution":"user","area":"system_design","confidence":"stated"}],"redactionVersion":5},"project":{"id":"39cbddff0e2549b28cad29cc0c1bcdeb","label":"shop","originHash":"481c2bae45261ac80da20befba37b00a"},"turns":[{"turn":1,"key":"58710371e46e3a2756aacefa0fc6e543","digest":"4470f12215e8a017b3bf5467026d8c02"}],"messages":[{"turn":1,"role":"user","at":"2026-12-29T10:05:21.203828Z","locator":"m63cb718f2"},{"turn":1,"role":"assistant","at":"2026-12-29T10:05:22.203828Z","locator":"me2b95a5f0"}]}
+78316e8c09b35a95	56d60d6f0add4f4685fccacfb9aa385d	3	379a869f8feaed526bbd923dd05d5943adf77f2a06708fddfc31e993d53e2108	2026-12-29T12:05:21.4665496Z	claude-code	f96a8a896bc56123	39cbddff0e2549b28cad29cc0c1bcdeb	["a2489b16fc196357dc4fd17ac2c3de44"]	\N
 \.
 COPY public.record_counts (owner, project, records) FROM stdin;
-7c828b247d8dfea6	3d7980efb0dc46258c6c808ad2d6b3d3	1
-0894c560df5ee296	8e3d49b5cded42379e3b3bded59814b0	1
-20fae4b09ba317af	3d7980efb0dc46258c6c808ad2d6b3d3	3
+609937e3311553ff	39cbddff0e2549b28cad29cc0c1bcdeb	1
+9827ce942cc1012b	af24ebc1eb954479ae91f8ab1562392c	1
+78316e8c09b35a95	39cbddff0e2549b28cad29cc0c1bcdeb	3
 \.
 COPY public.record_terms (rowid, terms) FROM stdin;
-1	'7c828b247d8dfea6a' '7c828b247d8dfea6account' '7c828b247d8dfea6an' '7c828b247d8dfea6choic' '7c828b247d8dfea6design' '7c828b247d8dfea6earlier' '7c828b247d8dfea6shop' '7c828b247d8dfea6the' '7c828b247d8dfea6this' '7c828b247d8dfea6to' '7c828b247d8dfea6went' '7c828b247d8dfea6§09c852738fbf5acdfe427b625'
-2	'0894c560df5ee296a' '0894c560df5ee296heron' '0894c560df5ee296is' '0894c560df5ee296s' '0894c560df5ee296teammat' '0894c560df5ee296the' '0894c560df5ee296§0613fa0d73f0d3077b04574d1' '0894c560df5ee296§1613fa0d73f0d3077b04574d1'
-3	'20fae4b09ba317afa' '20fae4b09ba317afaccount' '20fae4b09ba317afan' '20fae4b09ba317afchoic' '20fae4b09ba317afdesign' '20fae4b09ba317afearlier' '20fae4b09ba317afshop' '20fae4b09ba317afthe' '20fae4b09ba317afthis' '20fae4b09ba317afto' '20fae4b09ba317afwent' '20fae4b09ba317af§09c852738fbf5acdfe427b625'
-5	'20fae4b09ba317affed' '20fae4b09ba317afis' '20fae4b09ba317afthe' '20fae4b09ba317afwalrus' '20fae4b09ba317af§09c852738fbf5acdfe427b625' '20fae4b09ba317af§19c852738fbf5acdfe427b625'
-6	'20fae4b09ba317afbegun' '20fae4b09ba317afrefund' '20fae4b09ba317afwere' '20fae4b09ba317af§09c852738fbf5acdfe427b625'
+1	'609937e3311553ffa' '609937e3311553ffaccount' '609937e3311553ffan' '609937e3311553ffchoic' '609937e3311553ffdesign' '609937e3311553ffearlier' '609937e3311553ffshop' '609937e3311553ffthe' '609937e3311553ffthis' '609937e3311553ffto' '609937e3311553ffwent' '609937e3311553ff§0193d80b83b19318c58037d80'
+2	'9827ce942cc1012ba' '9827ce942cc1012bheron' '9827ce942cc1012bis' '9827ce942cc1012bs' '9827ce942cc1012bteammat' '9827ce942cc1012bthe' '9827ce942cc1012b§0ff137fe4fc48b01329a32620' '9827ce942cc1012b§1ff137fe4fc48b01329a32620'
+3	'78316e8c09b35a95a' '78316e8c09b35a95account' '78316e8c09b35a95an' '78316e8c09b35a95choic' '78316e8c09b35a95design' '78316e8c09b35a95earlier' '78316e8c09b35a95shop' '78316e8c09b35a95the' '78316e8c09b35a95this' '78316e8c09b35a95to' '78316e8c09b35a95went' '78316e8c09b35a95§0193d80b83b19318c58037d80'
+5	'78316e8c09b35a95fed' '78316e8c09b35a95is' '78316e8c09b35a95the' '78316e8c09b35a95walrus' '78316e8c09b35a95§0193d80b83b19318c58037d80' '78316e8c09b35a95§1193d80b83b19318c58037d80'
+6	'78316e8c09b35a95begun' '78316e8c09b35a95refund' '78316e8c09b35a95were' '78316e8c09b35a95§0193d80b83b19318c58037d80'
 \.
 COPY public.records (number, owner, id, sequence, project, kind, is_approved, is_pinned, supersedes, receipt, item_ref, is_users, wording, body) FROM stdin;
-1	7c828b247d8dfea6	44a65e07905b4ea3918ad23c9f831ffc	2	3d7980efb0dc46258c6c808ad2d6b3d3	decision	0	0	\N	a5d89685b8f045dc90cc9c0f84cb1482	t1_choice	0	ab91f29754c1853afb0ab179cb9650af	{"id":"44a65e07905b4ea3918ad23c9f831ffc","versionId":"52acc6b194224214acf3c3fbecd01a15","kind":"decision","title":"A design choice","statement":"This went to an earlier account.","workContext":"Designing the shop.","status":"contextual","origin":"session","attribution":"user","confidence":"stated","area":"system_design","project":"3d7980efb0dc46258c6c808ad2d6b3d3","projectLabel":"shop","harness":"claude-code","occurredAt":"2026-12-26T07:53:20.706051Z","storedAt":"2026-12-26T09:53:20.158432752Z","sources":[{"type":"turn","harness":"claude-code","sessionRef":"ede173e9eb70c64b","turn":1,"role":"user","at":"2026-12-26T07:53:20.706051Z","locator":"m63cb718f2","turnKey":"58710371e46e3a2756aacefa0fc6e543","turnDigest":"4470f12215e8a017b3bf5467026d8c02"}],"entities":[],"episode":null,"pinned":false}
-2	0894c560df5ee296	602596c718964f109169341f2f779119	1	8e3d49b5cded42379e3b3bded59814b0	decision	1	0	\N	\N	\N	1	10d17505f52ae61c99c560b2a4b707b6	{"id":"602596c718964f109169341f2f779119","versionId":"2aaf0f9e5f034e70be686cebe0f8dc9b","kind":"decision","title":null,"statement":"The heron is a teammate's.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"8e3d49b5cded42379e3b3bded59814b0","projectLabel":"shop","harness":null,"occurredAt":"2026-12-26T09:53:20.876153343Z","storedAt":"2026-12-26T09:53:20.913043196Z","sources":[],"entities":[],"episode":null,"pinned":false}
-3	20fae4b09ba317af	1ced05377ae14b8089aee7495b4767a1	2	3d7980efb0dc46258c6c808ad2d6b3d3	decision	0	0	\N	8d0d77bfba6c4753a16096422687de2e	t1_choice	0	ab91f29754c1853afb0ab179cb9650af	{"id":"1ced05377ae14b8089aee7495b4767a1","versionId":"b43518966fb44b018312d5b592f760a5","kind":"decision","title":"A design choice","statement":"This went to an earlier account.","workContext":"Designing the shop.","status":"contextual","origin":"session","attribution":"user","confidence":"stated","area":"system_design","project":"3d7980efb0dc46258c6c808ad2d6b3d3","projectLabel":"shop","harness":"claude-code","occurredAt":"2026-12-26T07:53:20.706051Z","storedAt":"2026-12-26T09:53:21.645397698Z","sources":[{"type":"turn","harness":"claude-code","sessionRef":"ede173e9eb70c64b","turn":1,"role":"user","at":"2026-12-26T07:53:20.706051Z","locator":"m63cb718f2","turnKey":"58710371e46e3a2756aacefa0fc6e543","turnDigest":"4470f12215e8a017b3bf5467026d8c02"}],"entities":[],"episode":null,"pinned":false}
-5	20fae4b09ba317af	c1b55102483846dcb35df0834391eabe	7	3d7980efb0dc46258c6c808ad2d6b3d3	decision	1	0	\N	\N	\N	1	3b320ab9af190f01657fd20bbb94db01	{"id":"c1b55102483846dcb35df0834391eabe","versionId":"721c3048d1df4db79e1cca9584d206b1","kind":"decision","title":null,"statement":"The walrus is fed.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"3d7980efb0dc46258c6c808ad2d6b3d3","projectLabel":"shop","harness":null,"occurredAt":"2026-12-26T09:53:22.159018916Z","storedAt":"2026-12-26T09:53:22.312010996Z","sources":[],"entities":[],"episode":null,"pinned":false,"revision":{"action":"edit","by":"user"}}
-6	20fae4b09ba317af	bbac34c9cf43477e819e03f7017e5433	8	3d7980efb0dc46258c6c808ad2d6b3d3	activity	0	0	\N	\N	\N	0	8eddd40ace095ee1026c13a6be72243e	{"id":"bbac34c9cf43477e819e03f7017e5433","versionId":"98eb94cac74145b49e2b8b20600ffdc6","kind":"activity","title":null,"statement":"Refunds were begun.","workContext":null,"status":"contextual","origin":"agent","attribution":"assistant","confidence":"reported","area":"other","project":"3d7980efb0dc46258c6c808ad2d6b3d3","projectLabel":"shop","harness":null,"occurredAt":"2026-12-26T09:53:22.435302013Z","storedAt":"2026-12-26T09:53:22.471927941Z","sources":[],"entities":[],"episode":null,"pinned":false}
+1	609937e3311553ff	f3efcc2708104f65b6a83c96c3e4f6dc	2	39cbddff0e2549b28cad29cc0c1bcdeb	decision	0	0	\N	2e9852b69fdc4677b5f706ff5660640b	t1_choice	0	c67cdac7a205a57963273e1835382757	{"id":"f3efcc2708104f65b6a83c96c3e4f6dc","versionId":"37f71c938a994a598c819861597d17c2","kind":"decision","title":"A design choice","statement":"This went to an earlier account.","workContext":"Designing the shop.","status":"contextual","origin":"session","attribution":"user","confidence":"stated","area":"system_design","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":"claude-code","occurredAt":"2026-12-29T10:05:21.203828Z","storedAt":"2026-12-29T12:05:20.450816431Z","sources":[{"type":"turn","harness":"claude-code","sessionRef":"ede173e9eb70c64b","turn":1,"role":"user","at":"2026-12-29T10:05:21.203828Z","locator":"m63cb718f2","turnKey":"58710371e46e3a2756aacefa0fc6e543","turnDigest":"4470f12215e8a017b3bf5467026d8c02"}],"entities":[],"episode":null,"pinned":false}
+2	9827ce942cc1012b	ab98399abc0e46aaa25cfc0cb1044ef4	1	af24ebc1eb954479ae91f8ab1562392c	decision	1	0	\N	\N	\N	1	222a04889914801e65d96f0ca8a70aad	{"id":"ab98399abc0e46aaa25cfc0cb1044ef4","versionId":"7f254cb3cbe7493898fb7f0da4059186","kind":"decision","title":null,"statement":"The heron is a teammate's.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"af24ebc1eb954479ae91f8ab1562392c","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T12:05:20.887925615Z","storedAt":"2026-12-29T12:05:20.911898073Z","sources":[],"entities":[],"episode":null,"pinned":false}
+3	78316e8c09b35a95	b60ac971c313457da5902ada291b3ce8	2	39cbddff0e2549b28cad29cc0c1bcdeb	decision	0	0	\N	c3b2b610a086448cae641602501b0b21	t1_choice	0	c67cdac7a205a57963273e1835382757	{"id":"b60ac971c313457da5902ada291b3ce8","versionId":"f3f83b9b6c684d81824926904d92ad5f","kind":"decision","title":"A design choice","statement":"This went to an earlier account.","workContext":"Designing the shop.","status":"contextual","origin":"session","attribution":"user","confidence":"stated","area":"system_design","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":"claude-code","occurredAt":"2026-12-29T10:05:21.203828Z","storedAt":"2026-12-29T12:05:21.383025431Z","sources":[{"type":"turn","harness":"claude-code","sessionRef":"ede173e9eb70c64b","turn":1,"role":"user","at":"2026-12-29T10:05:21.203828Z","locator":"m63cb718f2","turnKey":"58710371e46e3a2756aacefa0fc6e543","turnDigest":"4470f12215e8a017b3bf5467026d8c02"}],"entities":[],"episode":null,"pinned":false}
+5	78316e8c09b35a95	4a6b706ad91e4dc3a82d239d24184b27	7	39cbddff0e2549b28cad29cc0c1bcdeb	decision	1	0	\N	\N	\N	1	f56d2edb6eb1552cd11e7c7711160eeb	{"id":"4a6b706ad91e4dc3a82d239d24184b27","versionId":"f2e235c5d35d4faa823d0810f00878ed","kind":"decision","title":null,"statement":"The walrus is fed.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T12:05:21.791179723Z","storedAt":"2026-12-29T12:05:21.923277089Z","sources":[],"entities":[],"episode":null,"pinned":false,"revision":{"action":"edit","by":"user"}}
+6	78316e8c09b35a95	248dffe5af2a4ab29647e6b03008f265	8	39cbddff0e2549b28cad29cc0c1bcdeb	activity	0	0	\N	\N	\N	0	acbd4b696b6496b51aee23b67cce2a43	{"id":"248dffe5af2a4ab29647e6b03008f265","versionId":"1bb2e989de5b4583aea970ef7872e96e","kind":"activity","title":null,"statement":"Refunds were begun.","workContext":null,"status":"contextual","origin":"agent","attribution":"assistant","confidence":"reported","area":"other","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T12:05:22.032472265Z","storedAt":"2026-12-29T12:05:22.054852262Z","sources":[],"entities":[],"episode":null,"pinned":false}
 \.
 COPY public.requests (owner, key, record) FROM stdin;
-0894c560df5ee296	51f0bc1ccabc3fabf21ae9fbc2ade892	602596c718964f109169341f2f779119
-20fae4b09ba317af	4291288798c5954203fe1232e24ad834	c1b55102483846dcb35df0834391eabe
-20fae4b09ba317af	b0422cf7631cdf779092d529732a2a8d	c1b55102483846dcb35df0834391eabe
-20fae4b09ba317af	21ba78bf6e9075d993e85c2b00e3c54e	bbac34c9cf43477e819e03f7017e5433
+9827ce942cc1012b	7204119d0906ed70317d29e5ab9c42bb	ab98399abc0e46aaa25cfc0cb1044ef4
+78316e8c09b35a95	f13028869156403da11414b8a1774716	4a6b706ad91e4dc3a82d239d24184b27
+78316e8c09b35a95	16183f2fc1ba59c6d81ad21481902a80	4a6b706ad91e4dc3a82d239d24184b27
+78316e8c09b35a95	7eb7aeeacdd8290ccfeb8f79df0a8fb2	248dffe5af2a4ab29647e6b03008f265
 \.
 COPY public.shares (owner, project, team) FROM stdin;
-20fae4b09ba317af	3d7980efb0dc46258c6c808ad2d6b3d3	core
-0894c560df5ee296	8e3d49b5cded42379e3b3bded59814b0	core
+78316e8c09b35a95	39cbddff0e2549b28cad29cc0c1bcdeb	core
+9827ce942cc1012b	af24ebc1eb954479ae91f8ab1562392c	core
 \.
 COPY public.teams (name) FROM stdin;
 core
@@ -239,9 +239,9 @@ COPY public.terret_format (version) FROM stdin;
 1
 \.
 COPY public.users (owner, name, secret) FROM stdin;
-7c828b247d8dfea6	earlier	8c3c0961acff7445302cf35d8a59c76b8ee19597422f71809c893c042689a8aa
-0894c560df5ee296	two	aa44681cd0270fa7e7d62093193c62f33b7c297a23d71445abf21c3b2836bb05
-20fae4b09ba317af	one	bfe4a6ffd080c1f46f39817c7069c09cfd8244806e841728ba9b40208f418116
+609937e3311553ff	earlier	c1218b6f13c334b25877bea698ea4750e5613369ac70b0d9a39eab4948f64410
+9827ce942cc1012b	two	392447e475f1b82d83ab66ddf31421d344212636602eb91c03641891f347aed5
+78316e8c09b35a95	one	28823046dbf47108325e51228748bc9b1128ca2575d120618851c4e0a2d70767
 \.
 SELECT pg_catalog.setval('public.records_number_seq', 6, true);
 ALTER TABLE ONLY public.earlier_versions
