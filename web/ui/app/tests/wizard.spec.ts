@@ -171,7 +171,7 @@ test("search only, by keyboard alone, wires and grants nothing", async ({ home, 
     }
     await page.keyboard.press(key);
   };
-  for (const title of [/one memory/, /archive/, /Search only/, /Guide/]) {
+  for (const title of [/one memory/, /on a hub/, /archive/, /Search only/, /Guide/]) {
     await expect(heading(page)).toHaveText(title);
     await expect(heading(page)).toBeFocused();
     if (title.test("Search only")) await tabTo('[name="mode"]', "Space");

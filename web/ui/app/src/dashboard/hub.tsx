@@ -23,9 +23,9 @@ export function Troubles({ hub: { failure, waiting, refused } }: { hub: Standing
   const { command } = useSetting();
   return (
     <>
-      {failure && (
+      {(failure || waiting > 0) && (
         <Notice tone="warn">
-          The last exchange with the hub failed: {failure}.{" "}
+          {failure && `The last exchange with the hub failed: ${failure}. `}
           {waiting > 0 && `In the outbox: ${count(waiting, "write")}. `}
           <code>{command("sync")}</code> tries again.
         </Notice>
