@@ -98,7 +98,9 @@ impl Installer<'_> {
 
         home.json(&["install", "claude", "--hooks"]);
         fs_err::remove_dir_all(home.path(".npm"))?;
-        let pointing = home.files_holding("", "_npx");
+        // The scripted agent notes the PATH that it was given, which is no wiring.
+        let mut pointing = home.files_holding("", ".npm/_npx");
+        pointing.retain(|file| !file.starts_with("stand-in/"));
         ensure!(pointing.is_empty(), "these name npx's folder: {pointing:?}");
         let wired: serde_json::Value = serde_json::from_str(&home.read(".claude.json"))?;
         let program = wired["mcpServers"]["terret"]["command"].as_str().unwrap_or_default();

@@ -3,7 +3,7 @@
 use std::io::Write as _;
 
 use serde_json::{Value, json};
-use terret_fixtures::{ClaudeSession, McpClient, StandIn, TestHome};
+use terret_fixtures::{ClaudeSession, McpClient, Pretender, ServedHub, StandIn, TestHome};
 
 use crate::capture_by_hand::{home_and_payload, submit};
 use crate::documents::{grant_folder, home_with_a_folder};
@@ -40,8 +40,7 @@ macro_rules! limits {
 #[test]
 fn each_row_of_the_page_is_tried() {
     let page = std::fs::read_to_string(crate::support_table::docs().join("limits.md")).unwrap();
-    let tried = page.split("\n## Others").next().unwrap();
-    let rows = tried.lines().filter_map(|line| line.strip_prefix("| ")?.split(" | ").next());
+    let rows = page.lines().filter_map(|line| line.strip_prefix("| ")?.split(" | ").next());
     assert_eq!(rows.skip(2).collect::<Vec<_>>(), TRIED);
 }
 
@@ -301,16 +300,9 @@ limits! {
     }
 
     "an endpoint's answer" => fn endpoint() {
-        let (home, server) = (home(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+        let home = home();
         ClaudeSession::new(&home, 1, "shop").turn("Work", "Ok");
-        grant(&home, &["--endpoint", &format!("http://{}/v1", server.local_addr().unwrap()), "--endpoint-model", "m"]);
-        std::thread::spawn(move || {
-            for mut client in server.incoming().flatten() {
-                let _ = std::io::Read::read(&mut client, &mut [0; 1]);
-                let mut endless = std::io::Read::chain(&b"HTTP/1.1 200 OK\r\n\r\n"[..], std::io::repeat(b' '));
-                let _ = std::io::copy(&mut endless, &mut client);
-            }
-        });
+        grant(&home, &["--endpoint", &format!("{}/v1", endless_server()), "--endpoint-model", "m"]);
         let run = home.terret(&["sync"]);
         assert!(run.code == Some(1) && run.to_string().contains("16 MiB"), "{run}");
     }
@@ -348,8 +340,89 @@ limits! {
         home().terret(&["base", "create", &"a".repeat(40)]).success();
         home().terret(&["base", "create", &"a".repeat(41)]).fails(2, "up to 40");
     }
+
+    "entries of a ledger" => #[ignore = "slow without optimisation"] fn ledger() {
+        let home = home();
+        let mut agent = agent(&home);
+        let rules = String::from_iter((0..99).map(|number| format!("- Rule {number}\n")));
+        home.write("shop/rules", format!("## Goal\n- Go\n## Constraints\n{rules}"));
+        let task = home.json(&["task", "show"])["task"].take();
+        // A round is 101 entries.
+        for _ in 0..49 {
+            let taken = home.json(&["handoff", text(&task), "--from", "rules"]);
+            let numbers = crate::each(&taken["items"], "number").into_iter().map(|number| format!("--item={number}"));
+            let words = Vec::from_iter(["task", "correct", "--drop"].map(String::from).into_iter().chain(numbers));
+            home.json(&Vec::from_iter(words.iter().map(String::as_str)));
+        }
+        (0..51).for_each(|number| drop(agent.propose("question", &format!("Question {number}?"))));
+        agent.is_refused(json!({ "action": "propose", "kind": "file", "text": "b.rs" }), "5000");
+        home.json(&["task", "protect", "The user still can"]);
+    }
+
+    "a log given to `history fix -`" => #[ignore = "slow without optimisation"] fn log() {
+        let home = home();
+        let endless = home.finish(home.command("sh").args(["-c", "(echo 'error: refused'; cat /dev/zero) | \"$0\" history fix -"]).arg(home.bin().join("capped-terret")), b"");
+        endless.success();
+    }
+
+    "what an [adapter program](adapters.md#a-program) prints" => fn adapter_output() {
+        let home = capped(crate::program_adapters::with_script("cat /dev/zero"));
+        home.json(&["harness", "trust", "pen"]);
+        let skipped = home.json(&["history", "index"])["skipped"].to_string();
+        assert!(skipped.contains("printed more than"), "{skipped}");
+    }
+
+    "nested YAML in a harness's config" => fn yaml() {
+        let home = home();
+        home.write(".config/goose/config.yaml", format!("a: {}{}\n", "[".repeat(102), "]".repeat(102)));
+        home.terret(&["install", "goose"]).fails(1, "nested too deeply");
+    }
+
+    "a request to a [hub](running-a-hub.md#routes)" => #[ignore = "slow without optimisation"] fn hub_request() {
+        let home = home();
+        let hub = ServedHub::start(home.bin().join("capped-terret"), None, &[]);
+        let key = hub.key("one", &[]);
+        let announced = crate::hub::begin(&hub.url, &key, 2 * CAP);
+        assert_eq!(crate::hub::status(&mut { announced }), "413");
+        // A new minute may begin in between.
+        let refused = (0..2_500).position(|_| hub.ask(&key, "GET /v1/shares", &Value::Null).status == 429);
+        assert!(refused >= Some(1_200), "{refused:?}");
+    }
+
+    "a hub's answer" => fn hub_answer() {
+        let (home, server) = (home(), endless_server());
+        home.terret_with_input(&["hub", "connect", &server], Pretender::KEY).fails(1, "no whole answer");
+    }
+
+    "the name of a hub's user or team" => fn hub_name() {
+        let (home, name) = (home(), "a".repeat(65));
+        home.terret(&["hub", "key", "create", "--user", &name[1..]]).success();
+        for words in [["hub", "team", "create", &name].as_slice(), &["hub", "key", "create", "--user", &name]] {
+            assert!(home.terret(words).stderr.contains("up to 64"));
+        }
+    }
+
+    "a backup's `backup.json`" => fn backup_index() {
+        let home = home();
+        sparse(&home, "saved/backup.json", 2 * CAP);
+        home.terret(&["base", "restore", "../saved", "--approved"]).fails(1, "cannot be read");
+    }
 }
 
 fn agent(home: &TestHome) -> Agent<'_> {
     Agent::new(home, &terret_fixtures::CodexSession::new(home, 1, "shop").turn("Work", "Ok").id)
+}
+
+/// The address of a server whose answers never end.
+fn endless_server() -> String {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", server.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut client in server.incoming().flatten() {
+            let _ = std::io::Read::read(&mut client, &mut [0; 1]);
+            let mut endless = std::io::Read::chain(&b"HTTP/1.1 200 OK\r\n\r\n"[..], std::io::repeat(b' '));
+            let _ = std::io::copy(&mut endless, &mut client);
+        }
+    });
+    url
 }

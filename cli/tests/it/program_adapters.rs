@@ -25,7 +25,7 @@ fn with_example() -> TestHome {
 }
 
 /// `terret-adapter-pen` logs each start, declares what `~/declaration` holds, and answers with `~/answer`.
-fn with_script(answer: &str) -> TestHome {
+pub(crate) fn with_script(answer: &str) -> TestHome {
     let home = home();
     home.add_script(
         "terret-adapter-pen",

@@ -14,6 +14,7 @@ mod teams;
 use serde_json::Value;
 use terret_fixtures::{ClaudeSession, Postgres, Relay, ServedHub, StandIn, TestHome};
 
+pub(crate) use self::operating::{begin, status};
 use crate::{each, grant, home, records, sync, text};
 
 /// One suite for each kind of hub.

@@ -51,7 +51,7 @@ fn the_routes_are_as_promised() {
     insta::assert_snapshot!("openapi", format!("{document:#}"));
 }
 
-fn begin(url: &str, key: &str, length: usize) -> TcpStream {
+pub(crate) fn begin(url: &str, key: &str, length: usize) -> TcpStream {
     let mut stream = TcpStream::connect(url.replace("http://", "")).unwrap();
     let head = format!(
         "host: hub\r\nauthorization: Bearer {key}\r\ncontent-length: {length}\r\nexpect: 100-continue"
@@ -60,7 +60,7 @@ fn begin(url: &str, key: &str, length: usize) -> TcpStream {
     stream
 }
 
-fn status(stream: &mut TcpStream) -> String {
+pub(crate) fn status(stream: &mut TcpStream) -> String {
     let mut head = Vec::new();
     while !head.ends_with(b"\r\n\r\n") {
         let mut byte = [0];
