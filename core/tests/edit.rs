@@ -140,6 +140,17 @@ fn yaml_list_rewrites() {
 }
 
 #[test]
+fn odd_layouts_come_back_whole() {
+    for (format, before) in [
+        (Format::Jsonc, "{ // a bare carriage return\r}"),
+        (Format::Yaml, "{a}"),
+        (Format::Yaml, "{a: 1, [0]}\n"),
+    ] {
+        rewrites(&entry(format, "terret", "/t"), &[(before, before)]);
+    }
+}
+
+#[test]
 fn yaml_that_the_harness_wrote_anew_is_still_known() {
     let rewritten = "extensions:\n  terret:\n    args:\n    - mcp\n    - --base\n    - /bases/terret\n    command: /old\n    envs: {}\nmodel: o3\n";
     let (change, traces) = (entry(Format::Yaml, "terret", "/new"), &mut Traces::default());
@@ -253,6 +264,7 @@ fn refusals_name_the_line_and_quote_nothing() {
         (entry(Format::Yaml, "terret", "/t"), "a: 1\nextensions: [SECRET]\n", Syntax, 2),
         (entry(Format::Yaml, "terret", "/t"), "a: 1\n---\nb: SECRET\n", Syntax, 2),
         (entry(Format::Yaml, "terret", "/t"), "extensions:\n  terret:\n    cmd: SECRET\n", Foreign, 2),
+        (entry(Format::Yaml, "terret", "/t"), "a: 1\nb: SECRET\rc: 1", Syntax, 2),
         (entry(Format::YamlList, "terret", "/t"), "a: SECRET\n", Syntax, 1),
         (block("terret"), "SECRET\n<!-- terret:begin -->\n", BrokenMarkers, 2),
         (block("terret"), "<!-- terret:end -->\n<!-- terret:begin -->\n", BrokenMarkers, 1),

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::entry::{Found, nested};
 use super::json_syntax::{comma_after, parse_strict, strict};
-use super::text::{line_end, line_start, next_line_start, splice};
+use super::text::{line_end, line_start, splice};
 use super::{EditError, EditErrorKind, Format, Traces, trace_key};
 
 /// How far a key path leads.
@@ -240,7 +240,8 @@ fn cut_member(text: &str, members: &[Range<usize>], index: usize) -> String {
     }
     let edited = comma.map_or_else(|| text.to_owned(), |at| splice(text, at..at + 1, ""));
     let start = own.start - lead_of(text, own.start).len();
-    let shares_line = !edited[own.end..next_line_start(&edited, own.end)].trim().is_empty();
+    let shares_line =
+        edited[own.end..].split(['\r', '\n']).next().is_some_and(|rest| !rest.trim().is_empty());
     let start = if shares_line && ends_in_line_comment(text, start) { own.start } else { start };
     let edited = splice(&edited, start..own.end, "");
     let before = index.checked_sub(1).filter(|_| comma.is_none());

@@ -60,6 +60,10 @@ impl Node {
 
 /// The document's root, unless the text is blank or all comments.
 pub(super) fn parse(text: &str) -> Result<Option<Node>, EditError> {
+    // To YAML it ends a line, and to everything that counts and cuts lines here it does not.
+    if let Some((at, _)) = text.match_indices('\r').find(|(at, _)| !text[at + 1..].starts_with('\n')) {
+        return Err(EditError::at(EditErrorKind::Syntax, text, at, "a line ends in a bare carriage return"));
+    }
     let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let events = Parser::new_from_str(text).collect::<Result<Vec<_>, _>>().map_err(|error| {
         let message = format!("not valid YAML: {}", error.info());
@@ -141,7 +145,9 @@ impl Reader<'_> {
                     node: first,
                 }
             } else {
-                let after_key = self.text[first.end..].find(':').map_or(first.end, |at| first.end + at + 1);
+                // In braces, a key needs no colon.
+                let after_colon = self.text[first.end..].trim_start().strip_prefix(':');
+                let after_key = after_colon.map_or(first.end, |rest| self.text.len() - rest.len());
                 let Some(value) = self.node(after_key, depth + 1)? else { return Ok(()) };
                 Member {
                     key: first.scalar.as_str().unwrap_or_default().to_owned(),
