@@ -1,7 +1,10 @@
 //! Checks the program that users get, which is optimised and lies outside the checkout.
 
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
+use std::thread;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum as _;
@@ -93,13 +96,22 @@ fn sentence_model() -> Result<PathBuf> {
 }
 
 fn cut_samples_at_every_byte(terret: &Path) -> Result<()> {
-    let home = TestHome::new(terret);
-    let list = home.json(&["harness", "list"]);
-    for id in list["harnesses"].as_array().into_iter().flatten().filter_map(|harness| harness["id"].as_str())
-    {
-        eprintln!("Checking {id} thoroughly");
-        let check = home.terret(&["harness", "check", id, "--thorough"]);
-        ensure!(check.code == Some(0), "{check}");
-    }
-    Ok(())
+    let list = TestHome::new(terret).json(&["harness", "list"]);
+    let ids = list["harnesses"].as_array().into_iter().flatten().filter_map(|harness| harness["id"].as_str());
+    let ids = Mutex::new(ids);
+    let check_the_rest = || {
+        while let Some(id) = ids.lock().ok().and_then(|mut ids| ids.next()) {
+            eprintln!("Checking {id} thoroughly");
+            let check = TestHome::new(terret).terret(&["harness", "check", id, "--thorough"]);
+            ensure!(check.code == Some(0), "{check}");
+        }
+        Ok(())
+    };
+    let cores = thread::available_parallelism()?.get();
+    thread::scope(|scope| {
+        let checkers: Vec<_> = (0..cores).map(|_| scope.spawn(check_the_rest)).collect();
+        checkers
+            .into_iter()
+            .try_for_each(|checker| checker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    })
 }

@@ -1,6 +1,7 @@
 //! The cases for an adapter that reads sessions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Seek as _, SeekFrom, Write as _};
 use std::path::Path;
 
 use super::archive::{Archive, Session, without_copies};
@@ -114,10 +115,13 @@ pub(super) fn survive_cuts(store: &Store, every_byte: bool) -> Verdict {
             sessions
         };
         let whole = comparable(store.read(&affected()));
+        // Writing it anew for each cut would make some file systems wait for the disk.
+        let mut file = fs_err::File::options().write(true).open(&path)?;
         for cut in cuts(bytes, every_byte).into_iter().filter(|_| !whole.is_empty()) {
-            fs_err::write(&path, &bytes[..cut])?;
+            file.set_len(cut as u64)?;
             let mut archive = store.read(&affected());
-            fs_err::write(&path, bytes)?;
+            file.seek(SeekFrom::End(0))?;
+            file.write_all(&bytes[cut..])?;
             archive.refresh(store.source, &affected());
             if let Some(difference) = difference(&comparable(archive), &whole) {
                 return fail(format!(
