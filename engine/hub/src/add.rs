@@ -32,7 +32,7 @@ pub(crate) fn add(
     };
     let same = writer.worded_alike(&record)?.into_iter().find(is_same).map(|old| old.record);
     // A client that could not reach its hub has already named the record to its user.
-    if !is_id(&record.id) || writer.is_taken(&record.id)? {
+    if !is_id(&record.id) || writer.holder(&record.id)?.is_some() {
         record.id = new_id();
     }
     let mut record = same.clone().unwrap_or(record);
@@ -88,7 +88,7 @@ fn import_one(writer: &mut Writer, whole: &WholeRecord, restores: bool) -> Resul
         let links =
             version.supersedes.iter_mut().chain(&mut version.superseded_by).chain(&mut version.disputes);
         for id in links.chain([&mut version.id]).filter(|id| is_id(id)) {
-            if writer.is_anothers(id)? {
+            if writer.holder(id)?.is_some_and(|holder| holder != writer.owner) {
                 *id = id_of_copy(writer.owner, id);
             }
         }
@@ -101,7 +101,7 @@ fn import_one(writer: &mut Writer, whole: &WholeRecord, restores: bool) -> Resul
     }
     let (receipt, item_ref) = (whole.receipt_id.clone(), whole.item_ref.clone());
     let mut kept = Kept { record, receipt, item_ref, is_users: exported.reviewed && restores };
-    if writer.is_taken(&kept.record.id)? {
+    if writer.holder(&kept.record.id)?.is_some() {
         let here = writer.record(&kept.record.id)?.filter(|here| restores && here.record.author.is_none());
         return here.map_or(Ok(ImportResult::Known), |here| join(writer, here, kept, earlier));
     }

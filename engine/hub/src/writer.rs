@@ -232,16 +232,10 @@ impl<'a> Writer<'a> {
         crate::read::earlier_versions(self.sql, self.owner, id)
     }
 
-    /// Whether any owner has, or has erased, a record with this id.
-    pub(crate) fn is_taken(&self, id: &str) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM records WHERE id = ?1) OR EXISTS (SELECT 1 FROM erased_records WHERE id = ?1)";
-        Ok(self.sql.int(sql, values![id])? == 1)
-    }
-
-    /// Whether that owner is another.
-    pub(crate) fn is_anothers(&self, id: &str) -> Result<bool> {
-        let sql = "SELECT coalesce((SELECT owner FROM records WHERE id = ?2), (SELECT owner FROM erased_records WHERE id = ?2), ?1) != ?1";
-        Ok(self.sql.int(sql, values![self.owner, id])? == 1)
+    /// The owner who has, or has erased, a record with this id.
+    pub(crate) fn holder(&self, id: &str) -> Result<Option<String>> {
+        let sql = "SELECT owner FROM records WHERE id = ?1 UNION ALL SELECT owner FROM erased_records WHERE id = ?1";
+        Ok(self.sql.texts(sql, values![id])?.into_iter().next())
     }
 
     /// The id of the record that the request with this key wrote.

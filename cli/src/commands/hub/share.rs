@@ -46,8 +46,9 @@ pub(super) fn run(app: &App, args: &Args) -> Result {
                     )
                 };
                 // The hub keeps two projects apart while their shares differ.
-                for id in Authority::open(&app.base)?.hub_projects(std::slice::from_ref(&project.id))? {
-                    end(&id)?;
+                let ids = Authority::open(&app.base)?.hub_projects(std::slice::from_ref(&project.id))?;
+                for id in ids.iter().filter(|id| **id != project.id) {
+                    end(id)?;
                 }
                 end(&project.id)?
             } else {
