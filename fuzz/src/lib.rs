@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use terret_core::Registry;
 
-/// Every built-in harness.
+/// Every built-in harness, listed again so that the targets need not build the whole program.
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     let compiled = Registry::default()
         .with(terret_codex::Codex)

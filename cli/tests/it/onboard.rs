@@ -66,6 +66,11 @@ fn flags_show_the_review_and_only_start_wires_and_grants() {
     let status = home.json(&["onboard", "--status", "--run", &text(&started["run"]).to_uppercase()]);
     assert_eq!([&status["awaitingApproval"], &status["records"]], [2, 0]);
     home.terret(&["onboard", "--status", "--run", "run-0"]).fails(1, "no run `run-0`");
+    for front in ["--status", "--helpful", "--skill", "--tour"] {
+        for answer in ["--hub=off", "--days=3", "--exclude=shop"] {
+            home.terret(&["onboard", front, answer]).fails(2, "take no answers");
+        }
+    }
 }
 
 #[test]

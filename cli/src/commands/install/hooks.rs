@@ -11,7 +11,7 @@ use crate::app::App;
 use crate::error::{CliError, Result};
 use crate::output::notice;
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Default, PartialEq)]
 #[group(id = "hook_flags")]
 pub(crate) struct HookFlags {
     /// Add hooks that act in this folder. Repeatable; later installs keep them

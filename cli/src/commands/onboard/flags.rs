@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::output::notice;
 
 /// Whatever no flag answers stays as it was.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Answers")]
 pub(super) struct Flags {
     /// Wire and capture only these, and take terret out of the others

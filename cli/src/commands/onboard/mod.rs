@@ -77,7 +77,7 @@ pub(crate) struct Args {
     skill: bool,
 
     /// Look around in sample sessions, in a throwaway base
-    #[arg(long, conflicts_with = "exclude")]
+    #[arg(long)]
     tour: bool,
 
     #[command(flatten)]
@@ -104,7 +104,9 @@ impl Asker {
 
 pub(crate) fn run(app: &App, args: Args) -> Result {
     let prompter = Prompter::new(&app.out).filter(|_| !args.yes && !args.start);
-    if args.status || args.helpful {
+    if (args.status || args.helpful || args.skill || args.tour) && args.flags != Flags::default() {
+        return Err(CliError::usage("--status, --helpful, --skill and --tour take no answers"));
+    } else if args.status || args.helpful {
         return about_a_run(app, &args);
     } else if app.out.wants_json() && (args.skill || args.tour || args.terminal) {
         return Err(CliError::usage("that has no JSON form")

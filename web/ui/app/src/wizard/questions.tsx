@@ -84,7 +84,7 @@ export function Questions({ setup: first, showRun }: { setup: Setup; showRun: (r
           ))}
         </ol>
       </nav>
-      <p class="fine">Only Start edits your agents' files, or grants capture.</p>
+      <p class="fine">Only Start wires an agent, or grants capture.</p>
     </>
   );
   const back = at > 0 && (
