@@ -19,7 +19,7 @@ pub use private::{has_absolute_path, has_code_block, has_email_address};
 pub use secrets::{has_secret, mask, mask_answer, mask_start};
 
 /// Raise this with any change to the rules: what is stored is then masked again.
-pub const RULES_VERSION: u32 = 3;
+pub const RULES_VERSION: u32 = 4;
 
 /// What stands in a secret's place.
 pub const MASK: &str = "[redacted]";

@@ -13,6 +13,9 @@ const BEYOND_CUT: usize = 64 << 10;
 
 const SHORT_TEXT: usize = 256;
 
+/// Enough for all the words that one name reaches, and it keeps the work linear.
+const PASSES: usize = 16;
+
 /// A longer value is not searched a second time, which keeps the scan linear.
 const RESCAN_LIMIT: usize = 512;
 
@@ -104,6 +107,21 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// The first `bytes` of the text, masked. A secret that the cut goes through is masked too.
 pub fn mask_start(text: &str, bytes: usize) -> Cow<'_, str> {
+    let mut masked = match mask_once(text, bytes) {
+        Cow::Owned(masked) => masked,
+        untouched => return untouched,
+    };
+    // With one secret gone, its name can point to the next.
+    for _ in 1..PASSES {
+        match mask_once(&masked, masked.len()) {
+            Cow::Owned(again) => masked = again,
+            Cow::Borrowed(_) => break,
+        }
+    }
+    Cow::Owned(masked)
+}
+
+fn mask_once(text: &str, bytes: usize) -> Cow<'_, str> {
     let kept = &text[..text.floor_char_boundary(bytes)];
     let mut found = find(&text[..text.floor_char_boundary(bytes.saturating_add(BEYOND_CUT))]);
     found.retain(|secret| secret.start < kept.len());
@@ -169,6 +187,7 @@ mod tests {
             ("Authorization: Basic §", "YWRtaW46aHVudGVy".into()),
             ("curl -u admin:§ https://x.test", "hunter2".into()),
             ("login --password § --verbose", "hunter2".into()),
+            ("PASSWORD=\"§\" or § again", "Plum47!canary".into()),
             ("curl -u a:§ one and curl -u b:§ two", "hunter2".into()),
             ("mysql -u root -p§ shop", "hunter2".into()),
             ("The password is §.", "plum-47-canary".into()),

@@ -90,7 +90,8 @@ fn corpus_text_can_be_cut_and_joined_anywhere() {
 }
 
 /// Each version of the rules, as a hash of their source and of what they make of the corpus.
-const VERSIONS: [(u32, &str); 2] = [(2, "ebf43a4288778ecc"), (3, "ba64b5fc9f1a3206")];
+const VERSIONS: [(u32, &str); 3] =
+    [(2, "ebf43a4288778ecc"), (3, "ba64b5fc9f1a3206"), (4, "4d6befc51aa5da26")];
 
 #[test]
 fn corpus_and_rules_change_only_with_the_version() {
