@@ -144,93 +144,93 @@ CREATE TABLE public.users (
     secret text NOT NULL COLLATE pg_catalog."C"
 );
 COPY public.earlier_versions (record, sequence, body) FROM stdin;
-5	6	{"id":"4a6b706ad91e4dc3a82d239d24184b27","versionId":"5d9a7df5a33248268c40d07655f0dfb2","kind":"decision","title":null,"statement":"The walrus is small.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T12:05:21.791179723Z","storedAt":"2026-12-29T12:05:21.814700131Z","sources":[],"entities":[],"episode":null,"pinned":false}
+5	6	{"id":"92cfe2a24af14c7b8c6535b665a57097","versionId":"f0c09716b3ac4a5091520177057f2389","kind":"decision","title":null,"statement":"The walrus is small.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"69f2ce72b85d45e8bcca8f8a0cadb12b","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T14:31:55.517311256Z","storedAt":"2026-12-29T14:31:55.55483876Z","sources":[],"entities":[],"episode":null,"pinned":false}
 \.
 COPY public.erased_records (id, owner, sequence) FROM stdin;
-bdc3e5d4115842da95c7fb4b24b30821	78316e8c09b35a95	5
+fd6cb80409e84f60b1fdf73ed2a895b7	f63098a0c0facbbb	5
 \.
 COPY public.held_turns (owner, turn_key, receipt, turn, turn_digest) FROM stdin;
-609937e3311553ff	58710371e46e3a2756aacefa0fc6e543	2e9852b69fdc4677b5f706ff5660640b	1	4470f12215e8a017b3bf5467026d8c02
-78316e8c09b35a95	58710371e46e3a2756aacefa0fc6e543	c3b2b610a086448cae641602501b0b21	1	4470f12215e8a017b3bf5467026d8c02
-78316e8c09b35a95	a2489b16fc196357dc4fd17ac2c3de44	56d60d6f0add4f4685fccacfb9aa385d	1	f0c8ceed4f01aa433aa7f4fc508108ff
+33140b800b72a658	58710371e46e3a2756aacefa0fc6e543	69e41fb1f80e47d9a683025250134946	1	4470f12215e8a017b3bf5467026d8c02
+f63098a0c0facbbb	58710371e46e3a2756aacefa0fc6e543	270baf59f18c4389b7bc481adfc1a6e9	1	4470f12215e8a017b3bf5467026d8c02
+f63098a0c0facbbb	a2489b16fc196357dc4fd17ac2c3de44	6adbed44bbcc4f58ba4faa2e6e0e135b	1	f0c8ceed4f01aa433aa7f4fc508108ff
 \.
 COPY public.key_use (key, minute, requests) FROM stdin;
-1f14431ab84d	29975765	9
-0987ca60d516	29975765	7
-83678e3eae87	29975765	22
+443574658442	29975911	9
+1031b8d58f98	29975911	7
+330636bc284f	29975911	22
 \.
 COPY public.keys (id, hash, owner, harness, is_read_only, created_at, revoked_at) FROM stdin;
-1f14431ab84d	5508cdc99c17af9343b87d76e92dbd7c	609937e3311553ff	\N	0	2026-12-29T12:05:19.754812304Z	\N
-0987ca60d516	0782a99672ac0b1e555fa195e90c4391	9827ce942cc1012b	\N	0	2026-12-29T12:05:20.046154611Z	\N
-83678e3eae87	0868d7d81210888a39eea07208e3b498	78316e8c09b35a95	\N	0	2026-12-29T12:05:20.641590816Z	\N
+443574658442	3edda7698080be6ef21a3b33511a9d41	33140b800b72a658	\N	0	2026-12-29T14:31:52.398874595Z	\N
+1031b8d58f98	1739ee56a6dbc8c23e3076b451630e7b	0883a1ede58b490d	\N	0	2026-12-29T14:31:52.750325237Z	\N
+330636bc284f	0868d7d81210888a39eea07208e3b498	f63098a0c0facbbb	\N	0	2026-12-29T14:31:53.763578056Z	\N
 \.
 COPY public.members (team, owner) FROM stdin;
-core	78316e8c09b35a95
-core	9827ce942cc1012b
+core	f63098a0c0facbbb
+core	0883a1ede58b490d
 \.
 COPY public.observations (owner, session_ref, at, body) FROM stdin;
-609937e3311553ff	ede173e9eb70c64b	1798538721	{"sessionRef":"ede173e9eb70c64b","at":"2026-12-29T10:05:21.203828Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
-78316e8c09b35a95	f96a8a896bc56123	1798538722	{"sessionRef":"f96a8a896bc56123","at":"2026-12-29T10:05:22.091353Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
-78316e8c09b35a95	ede173e9eb70c64b	1798538721	{"sessionRef":"ede173e9eb70c64b","at":"2026-12-29T10:05:21.203828Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
+33140b800b72a658	ede173e9eb70c64b	1798547513	{"sessionRef":"ede173e9eb70c64b","at":"2026-12-29T12:31:53.948305Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
+f63098a0c0facbbb	f96a8a896bc56123	1798547515	{"sessionRef":"f96a8a896bc56123","at":"2026-12-29T12:31:55.532057Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
+f63098a0c0facbbb	ede173e9eb70c64b	1798547513	{"sessionRef":"ede173e9eb70c64b","at":"2026-12-29T12:31:53.948305Z","turns":[{"turn":1,"model":"claude-test","thinking":null,"shows":[]}]}
 \.
 COPY public.owners (owner, sequence, generation) FROM stdin;
-609937e3311553ff	2	2f1e5cd6fae04a38b12f4f6041660af4
-9827ce942cc1012b	1	03334336be6c4b53bf02aa0d3de94e53
-78316e8c09b35a95	8	fb1101bda9cd4eaabc3d29f35803e641
+33140b800b72a658	2	6eff669134c34b1c937fc49ff0878395
+0883a1ede58b490d	1	928010cc9db143a287f278f0ac884bc5
+f63098a0c0facbbb	8	5515d5995ced4e12bf9ca237269e0cd5
 \.
 COPY public.project_aliases (owner, kind, alias, project) FROM stdin;
-609937e3311553ff	id	39cbddff0e2549b28cad29cc0c1bcdeb	39cbddff0e2549b28cad29cc0c1bcdeb
-609937e3311553ff	origin	481c2bae45261ac80da20befba37b00a	39cbddff0e2549b28cad29cc0c1bcdeb
-9827ce942cc1012b	id	af24ebc1eb954479ae91f8ab1562392c	af24ebc1eb954479ae91f8ab1562392c
-9827ce942cc1012b	origin	481c2bae45261ac80da20befba37b00a	af24ebc1eb954479ae91f8ab1562392c
-78316e8c09b35a95	id	39cbddff0e2549b28cad29cc0c1bcdeb	39cbddff0e2549b28cad29cc0c1bcdeb
-78316e8c09b35a95	origin	481c2bae45261ac80da20befba37b00a	39cbddff0e2549b28cad29cc0c1bcdeb
+33140b800b72a658	id	69f2ce72b85d45e8bcca8f8a0cadb12b	69f2ce72b85d45e8bcca8f8a0cadb12b
+33140b800b72a658	origin	481c2bae45261ac80da20befba37b00a	69f2ce72b85d45e8bcca8f8a0cadb12b
+0883a1ede58b490d	id	79fb3521b0ca4e6481f1b35c635daa4a	79fb3521b0ca4e6481f1b35c635daa4a
+0883a1ede58b490d	origin	481c2bae45261ac80da20befba37b00a	79fb3521b0ca4e6481f1b35c635daa4a
+f63098a0c0facbbb	id	69f2ce72b85d45e8bcca8f8a0cadb12b	69f2ce72b85d45e8bcca8f8a0cadb12b
+f63098a0c0facbbb	origin	481c2bae45261ac80da20befba37b00a	69f2ce72b85d45e8bcca8f8a0cadb12b
 \.
 COPY public.projects (owner, id, label) FROM stdin;
-609937e3311553ff	39cbddff0e2549b28cad29cc0c1bcdeb	shop
-9827ce942cc1012b	af24ebc1eb954479ae91f8ab1562392c	shop
-78316e8c09b35a95	39cbddff0e2549b28cad29cc0c1bcdeb	shop
+33140b800b72a658	69f2ce72b85d45e8bcca8f8a0cadb12b	shop
+0883a1ede58b490d	79fb3521b0ca4e6481f1b35c635daa4a	shop
+f63098a0c0facbbb	69f2ce72b85d45e8bcca8f8a0cadb12b	shop
 \.
 COPY public.published (owner, project, id, sequence) FROM stdin;
-9827ce942cc1012b	af24ebc1eb954479ae91f8ab1562392c	ab98399abc0e46aaa25cfc0cb1044ef4	1
-78316e8c09b35a95	39cbddff0e2549b28cad29cc0c1bcdeb	4a6b706ad91e4dc3a82d239d24184b27	7
+0883a1ede58b490d	79fb3521b0ca4e6481f1b35c635daa4a	7e7cccc5d2ba450e800db78746351252	1
+f63098a0c0facbbb	69f2ce72b85d45e8bcca8f8a0cadb12b	92cfe2a24af14c7b8c6535b665a57097	7
 \.
 COPY public.purged_turns (owner, turn_key) FROM stdin;
-78316e8c09b35a95	a2489b16fc196357dc4fd17ac2c3de44
+f63098a0c0facbbb	a2489b16fc196357dc4fd17ac2c3de44
 \.
 COPY public.receipts (owner, id, sequence, digest, accepted_at, harness, session_ref, project, turn_keys, delivery) FROM stdin;
-609937e3311553ff	2e9852b69fdc4677b5f706ff5660640b	1	d40b49e44a21eff7d0009a39dbe09042de40d0c9ae80ae76a565aabb71b334bb	2026-12-29T12:05:20.450816431Z	claude-code	ede173e9eb70c64b	39cbddff0e2549b28cad29cc0c1bcdeb	["58710371e46e3a2756aacefa0fc6e543"]	{"payload":{"harness":"claude-code","sessionRef":"ede173e9eb70c64b","fromTurn":1,"toTurn":1,"title":"Order storage","summary":"The user settled a design question.","decisions":["This went to an earlier account."],"verification":[],"evidence":[{"kind":"decision","title":"A design choice","statement":"This went to an earlier account.","itemRef":"t1_choice","workContext":"Designing the shop.","decisionRefs":[0],"sources":[{"role":"user","turn":1,"locator":"m63cb718f2","excerptMode":"synthesized"}],"attribution":"user","area":"system_design","confidence":"stated"}],"redactionVersion":5},"project":{"id":"39cbddff0e2549b28cad29cc0c1bcdeb","label":"shop","originHash":"481c2bae45261ac80da20befba37b00a"},"turns":[{"turn":1,"key":"58710371e46e3a2756aacefa0fc6e543","digest":"4470f12215e8a017b3bf5467026d8c02"}],"messages":[{"turn":1,"role":"user","at":"2026-12-29T10:05:21.203828Z","locator":"m63cb718f2"},{"turn":1,"role":"assistant","at":"2026-12-29T10:05:22.203828Z","locator":"me2b95a5f0"}]}
-78316e8c09b35a95	c3b2b610a086448cae641602501b0b21	1	d40b49e44a21eff7d0009a39dbe09042de40d0c9ae80ae76a565aabb71b334bb	2026-12-29T12:05:21.383025431Z	claude-code	ede173e9eb70c64b	39cbddff0e2549b28cad29cc0c1bcdeb	["58710371e46e3a2756aacefa0fc6e543"]	{"payload":{"harness":"claude-code","sessionRef":"ede173e9eb70c64b","fromTurn":1,"toTurn":1,"title":"Order storage","summary":"The user settled a design question.","decisions":["This went to an earlier account."],"verification":[],"evidence":[{"kind":"decision","title":"A design choice","statement":"This went to an earlier account.","itemRef":"t1_choice","workContext":"Designing the shop.","decisionRefs":[0],"sources":[{"role":"user","turn":1,"locator":"m63cb718f2","excerptMode":"synthesized"}],"attribution":"user","area":"system_design","confidence":"stated"}],"redactionVersion":5},"project":{"id":"39cbddff0e2549b28cad29cc0c1bcdeb","label":"shop","originHash":"481c2bae45261ac80da20befba37b00a"},"turns":[{"turn":1,"key":"58710371e46e3a2756aacefa0fc6e543","digest":"4470f12215e8a017b3bf5467026d8c02"}],"messages":[{"turn":1,"role":"user","at":"2026-12-29T10:05:21.203828Z","locator":"m63cb718f2"},{"turn":1,"role":"assistant","at":"2026-12-29T10:05:22.203828Z","locator":"me2b95a5f0"}]}
-78316e8c09b35a95	56d60d6f0add4f4685fccacfb9aa385d	3	379a869f8feaed526bbd923dd05d5943adf77f2a06708fddfc31e993d53e2108	2026-12-29T12:05:21.4665496Z	claude-code	f96a8a896bc56123	39cbddff0e2549b28cad29cc0c1bcdeb	["a2489b16fc196357dc4fd17ac2c3de44"]	\N
+33140b800b72a658	69e41fb1f80e47d9a683025250134946	1	d40b49e44a21eff7d0009a39dbe09042de40d0c9ae80ae76a565aabb71b334bb	2026-12-29T14:31:53.378684834Z	claude-code	ede173e9eb70c64b	69f2ce72b85d45e8bcca8f8a0cadb12b	["58710371e46e3a2756aacefa0fc6e543"]	{"payload":{"harness":"claude-code","sessionRef":"ede173e9eb70c64b","fromTurn":1,"toTurn":1,"title":"Order storage","summary":"The user settled a design question.","decisions":["This went to an earlier account."],"verification":[],"evidence":[{"kind":"decision","title":"A design choice","statement":"This went to an earlier account.","itemRef":"t1_choice","workContext":"Designing the shop.","decisionRefs":[0],"sources":[{"role":"user","turn":1,"locator":"m63cb718f2","excerptMode":"synthesized"}],"attribution":"user","area":"system_design","confidence":"stated"}],"redactionVersion":5},"project":{"id":"69f2ce72b85d45e8bcca8f8a0cadb12b","label":"shop","originHash":"481c2bae45261ac80da20befba37b00a"},"turns":[{"turn":1,"key":"58710371e46e3a2756aacefa0fc6e543","digest":"4470f12215e8a017b3bf5467026d8c02"}],"messages":[{"turn":1,"role":"user","at":"2026-12-29T12:31:53.948305Z","locator":"m63cb718f2"},{"turn":1,"role":"assistant","at":"2026-12-29T12:31:54.948305Z","locator":"me2b95a5f0"}]}
+f63098a0c0facbbb	270baf59f18c4389b7bc481adfc1a6e9	1	d40b49e44a21eff7d0009a39dbe09042de40d0c9ae80ae76a565aabb71b334bb	2026-12-29T14:31:55.014632817Z	claude-code	ede173e9eb70c64b	69f2ce72b85d45e8bcca8f8a0cadb12b	["58710371e46e3a2756aacefa0fc6e543"]	{"payload":{"harness":"claude-code","sessionRef":"ede173e9eb70c64b","fromTurn":1,"toTurn":1,"title":"Order storage","summary":"The user settled a design question.","decisions":["This went to an earlier account."],"verification":[],"evidence":[{"kind":"decision","title":"A design choice","statement":"This went to an earlier account.","itemRef":"t1_choice","workContext":"Designing the shop.","decisionRefs":[0],"sources":[{"role":"user","turn":1,"locator":"m63cb718f2","excerptMode":"synthesized"}],"attribution":"user","area":"system_design","confidence":"stated"}],"redactionVersion":5},"project":{"id":"69f2ce72b85d45e8bcca8f8a0cadb12b","label":"shop","originHash":"481c2bae45261ac80da20befba37b00a"},"turns":[{"turn":1,"key":"58710371e46e3a2756aacefa0fc6e543","digest":"4470f12215e8a017b3bf5467026d8c02"}],"messages":[{"turn":1,"role":"user","at":"2026-12-29T12:31:53.948305Z","locator":"m63cb718f2"},{"turn":1,"role":"assistant","at":"2026-12-29T12:31:54.948305Z","locator":"me2b95a5f0"}]}
+f63098a0c0facbbb	6adbed44bbcc4f58ba4faa2e6e0e135b	3	379a869f8feaed526bbd923dd05d5943adf77f2a06708fddfc31e993d53e2108	2026-12-29T14:31:55.12818388Z	claude-code	f96a8a896bc56123	69f2ce72b85d45e8bcca8f8a0cadb12b	["a2489b16fc196357dc4fd17ac2c3de44"]	\N
 \.
 COPY public.record_counts (owner, project, records) FROM stdin;
-609937e3311553ff	39cbddff0e2549b28cad29cc0c1bcdeb	1
-9827ce942cc1012b	af24ebc1eb954479ae91f8ab1562392c	1
-78316e8c09b35a95	39cbddff0e2549b28cad29cc0c1bcdeb	3
+33140b800b72a658	69f2ce72b85d45e8bcca8f8a0cadb12b	1
+0883a1ede58b490d	79fb3521b0ca4e6481f1b35c635daa4a	1
+f63098a0c0facbbb	69f2ce72b85d45e8bcca8f8a0cadb12b	3
 \.
 COPY public.record_terms (rowid, terms) FROM stdin;
-1	'609937e3311553ffa' '609937e3311553ffaccount' '609937e3311553ffan' '609937e3311553ffchoic' '609937e3311553ffdesign' '609937e3311553ffearlier' '609937e3311553ffshop' '609937e3311553ffthe' '609937e3311553ffthis' '609937e3311553ffto' '609937e3311553ffwent' '609937e3311553ff§0193d80b83b19318c58037d80'
-2	'9827ce942cc1012ba' '9827ce942cc1012bheron' '9827ce942cc1012bis' '9827ce942cc1012bs' '9827ce942cc1012bteammat' '9827ce942cc1012bthe' '9827ce942cc1012b§0ff137fe4fc48b01329a32620' '9827ce942cc1012b§1ff137fe4fc48b01329a32620'
-3	'78316e8c09b35a95a' '78316e8c09b35a95account' '78316e8c09b35a95an' '78316e8c09b35a95choic' '78316e8c09b35a95design' '78316e8c09b35a95earlier' '78316e8c09b35a95shop' '78316e8c09b35a95the' '78316e8c09b35a95this' '78316e8c09b35a95to' '78316e8c09b35a95went' '78316e8c09b35a95§0193d80b83b19318c58037d80'
-5	'78316e8c09b35a95fed' '78316e8c09b35a95is' '78316e8c09b35a95the' '78316e8c09b35a95walrus' '78316e8c09b35a95§0193d80b83b19318c58037d80' '78316e8c09b35a95§1193d80b83b19318c58037d80'
-6	'78316e8c09b35a95begun' '78316e8c09b35a95refund' '78316e8c09b35a95were' '78316e8c09b35a95§0193d80b83b19318c58037d80'
+1	'33140b800b72a658a' '33140b800b72a658account' '33140b800b72a658an' '33140b800b72a658choic' '33140b800b72a658design' '33140b800b72a658earlier' '33140b800b72a658shop' '33140b800b72a658the' '33140b800b72a658this' '33140b800b72a658to' '33140b800b72a658went' '33140b800b72a658§0d6041695480127ceadc0151d'
+2	'0883a1ede58b490da' '0883a1ede58b490dheron' '0883a1ede58b490dis' '0883a1ede58b490ds' '0883a1ede58b490dteammat' '0883a1ede58b490dthe' '0883a1ede58b490d§0649332c29d4385580019e82d' '0883a1ede58b490d§1649332c29d4385580019e82d'
+3	'f63098a0c0facbbba' 'f63098a0c0facbbbaccount' 'f63098a0c0facbbban' 'f63098a0c0facbbbchoic' 'f63098a0c0facbbbdesign' 'f63098a0c0facbbbearlier' 'f63098a0c0facbbbshop' 'f63098a0c0facbbbthe' 'f63098a0c0facbbbthis' 'f63098a0c0facbbbto' 'f63098a0c0facbbbwent' 'f63098a0c0facbbb§0d6041695480127ceadc0151d'
+5	'f63098a0c0facbbbfed' 'f63098a0c0facbbbis' 'f63098a0c0facbbbthe' 'f63098a0c0facbbbwalrus' 'f63098a0c0facbbb§0d6041695480127ceadc0151d' 'f63098a0c0facbbb§1d6041695480127ceadc0151d'
+6	'f63098a0c0facbbbbegun' 'f63098a0c0facbbbrefund' 'f63098a0c0facbbbwere' 'f63098a0c0facbbb§0d6041695480127ceadc0151d'
 \.
 COPY public.records (number, owner, id, sequence, project, kind, is_approved, is_pinned, supersedes, receipt, item_ref, is_users, wording, body) FROM stdin;
-1	609937e3311553ff	f3efcc2708104f65b6a83c96c3e4f6dc	2	39cbddff0e2549b28cad29cc0c1bcdeb	decision	0	0	\N	2e9852b69fdc4677b5f706ff5660640b	t1_choice	0	c67cdac7a205a57963273e1835382757	{"id":"f3efcc2708104f65b6a83c96c3e4f6dc","versionId":"37f71c938a994a598c819861597d17c2","kind":"decision","title":"A design choice","statement":"This went to an earlier account.","workContext":"Designing the shop.","status":"contextual","origin":"session","attribution":"user","confidence":"stated","area":"system_design","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":"claude-code","occurredAt":"2026-12-29T10:05:21.203828Z","storedAt":"2026-12-29T12:05:20.450816431Z","sources":[{"type":"turn","harness":"claude-code","sessionRef":"ede173e9eb70c64b","turn":1,"role":"user","at":"2026-12-29T10:05:21.203828Z","locator":"m63cb718f2","turnKey":"58710371e46e3a2756aacefa0fc6e543","turnDigest":"4470f12215e8a017b3bf5467026d8c02"}],"entities":[],"episode":null,"pinned":false}
-2	9827ce942cc1012b	ab98399abc0e46aaa25cfc0cb1044ef4	1	af24ebc1eb954479ae91f8ab1562392c	decision	1	0	\N	\N	\N	1	222a04889914801e65d96f0ca8a70aad	{"id":"ab98399abc0e46aaa25cfc0cb1044ef4","versionId":"7f254cb3cbe7493898fb7f0da4059186","kind":"decision","title":null,"statement":"The heron is a teammate's.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"af24ebc1eb954479ae91f8ab1562392c","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T12:05:20.887925615Z","storedAt":"2026-12-29T12:05:20.911898073Z","sources":[],"entities":[],"episode":null,"pinned":false}
-3	78316e8c09b35a95	b60ac971c313457da5902ada291b3ce8	2	39cbddff0e2549b28cad29cc0c1bcdeb	decision	0	0	\N	c3b2b610a086448cae641602501b0b21	t1_choice	0	c67cdac7a205a57963273e1835382757	{"id":"b60ac971c313457da5902ada291b3ce8","versionId":"f3f83b9b6c684d81824926904d92ad5f","kind":"decision","title":"A design choice","statement":"This went to an earlier account.","workContext":"Designing the shop.","status":"contextual","origin":"session","attribution":"user","confidence":"stated","area":"system_design","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":"claude-code","occurredAt":"2026-12-29T10:05:21.203828Z","storedAt":"2026-12-29T12:05:21.383025431Z","sources":[{"type":"turn","harness":"claude-code","sessionRef":"ede173e9eb70c64b","turn":1,"role":"user","at":"2026-12-29T10:05:21.203828Z","locator":"m63cb718f2","turnKey":"58710371e46e3a2756aacefa0fc6e543","turnDigest":"4470f12215e8a017b3bf5467026d8c02"}],"entities":[],"episode":null,"pinned":false}
-5	78316e8c09b35a95	4a6b706ad91e4dc3a82d239d24184b27	7	39cbddff0e2549b28cad29cc0c1bcdeb	decision	1	0	\N	\N	\N	1	f56d2edb6eb1552cd11e7c7711160eeb	{"id":"4a6b706ad91e4dc3a82d239d24184b27","versionId":"f2e235c5d35d4faa823d0810f00878ed","kind":"decision","title":null,"statement":"The walrus is fed.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T12:05:21.791179723Z","storedAt":"2026-12-29T12:05:21.923277089Z","sources":[],"entities":[],"episode":null,"pinned":false,"revision":{"action":"edit","by":"user"}}
-6	78316e8c09b35a95	248dffe5af2a4ab29647e6b03008f265	8	39cbddff0e2549b28cad29cc0c1bcdeb	activity	0	0	\N	\N	\N	0	acbd4b696b6496b51aee23b67cce2a43	{"id":"248dffe5af2a4ab29647e6b03008f265","versionId":"1bb2e989de5b4583aea970ef7872e96e","kind":"activity","title":null,"statement":"Refunds were begun.","workContext":null,"status":"contextual","origin":"agent","attribution":"assistant","confidence":"reported","area":"other","project":"39cbddff0e2549b28cad29cc0c1bcdeb","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T12:05:22.032472265Z","storedAt":"2026-12-29T12:05:22.054852262Z","sources":[],"entities":[],"episode":null,"pinned":false}
+1	33140b800b72a658	d2dd84acb4cb4590875d8c967031b309	2	69f2ce72b85d45e8bcca8f8a0cadb12b	decision	0	0	\N	69e41fb1f80e47d9a683025250134946	t1_choice	0	315a9a3142e731ca0ef0a44fa2d21d9d	{"id":"d2dd84acb4cb4590875d8c967031b309","versionId":"07d19d3f580e4c2ea79b4bfcd431fac2","kind":"decision","title":"A design choice","statement":"This went to an earlier account.","workContext":"Designing the shop.","status":"contextual","origin":"session","attribution":"user","confidence":"stated","area":"system_design","project":"69f2ce72b85d45e8bcca8f8a0cadb12b","projectLabel":"shop","harness":"claude-code","occurredAt":"2026-12-29T12:31:53.948305Z","storedAt":"2026-12-29T14:31:53.378684834Z","sources":[{"type":"turn","harness":"claude-code","sessionRef":"ede173e9eb70c64b","turn":1,"role":"user","at":"2026-12-29T12:31:53.948305Z","locator":"m63cb718f2","turnKey":"58710371e46e3a2756aacefa0fc6e543","turnDigest":"4470f12215e8a017b3bf5467026d8c02"}],"entities":[],"episode":null,"pinned":false}
+2	0883a1ede58b490d	7e7cccc5d2ba450e800db78746351252	1	79fb3521b0ca4e6481f1b35c635daa4a	decision	1	0	\N	\N	\N	1	ea6fa6de239f414b9104a1b073f51c00	{"id":"7e7cccc5d2ba450e800db78746351252","versionId":"e512d2d667cd43b4b85a54d881dac388","kind":"decision","title":null,"statement":"The heron is a teammate's.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"79fb3521b0ca4e6481f1b35c635daa4a","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T14:31:54.247261217Z","storedAt":"2026-12-29T14:31:54.284704411Z","sources":[],"entities":[],"episode":null,"pinned":false}
+3	f63098a0c0facbbb	2b830c6efe414f7aad70c323675943c8	2	69f2ce72b85d45e8bcca8f8a0cadb12b	decision	0	0	\N	270baf59f18c4389b7bc481adfc1a6e9	t1_choice	0	315a9a3142e731ca0ef0a44fa2d21d9d	{"id":"2b830c6efe414f7aad70c323675943c8","versionId":"2dc7187e171c48ee9b21c995312d3738","kind":"decision","title":"A design choice","statement":"This went to an earlier account.","workContext":"Designing the shop.","status":"contextual","origin":"session","attribution":"user","confidence":"stated","area":"system_design","project":"69f2ce72b85d45e8bcca8f8a0cadb12b","projectLabel":"shop","harness":"claude-code","occurredAt":"2026-12-29T12:31:53.948305Z","storedAt":"2026-12-29T14:31:55.014632817Z","sources":[{"type":"turn","harness":"claude-code","sessionRef":"ede173e9eb70c64b","turn":1,"role":"user","at":"2026-12-29T12:31:53.948305Z","locator":"m63cb718f2","turnKey":"58710371e46e3a2756aacefa0fc6e543","turnDigest":"4470f12215e8a017b3bf5467026d8c02"}],"entities":[],"episode":null,"pinned":false}
+5	f63098a0c0facbbb	92cfe2a24af14c7b8c6535b665a57097	7	69f2ce72b85d45e8bcca8f8a0cadb12b	decision	1	0	\N	\N	\N	1	a7e58e3bf203db5f3d86efdcb1650525	{"id":"92cfe2a24af14c7b8c6535b665a57097","versionId":"7b8b402ed5844fa3a089437377ba0437","kind":"decision","title":null,"statement":"The walrus is fed.","workContext":null,"status":"approved","origin":"user","attribution":"user","confidence":"stated","area":"other","project":"69f2ce72b85d45e8bcca8f8a0cadb12b","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T14:31:55.517311256Z","storedAt":"2026-12-29T14:31:55.725873853Z","sources":[],"entities":[],"episode":null,"pinned":false,"revision":{"action":"edit","by":"user"}}
+6	f63098a0c0facbbb	b0fcbb0134fb407dac534e7581ce3d95	8	69f2ce72b85d45e8bcca8f8a0cadb12b	activity	0	0	\N	\N	\N	0	7dad29325b6a13908dff0d6e35e3dd8a	{"id":"b0fcbb0134fb407dac534e7581ce3d95","versionId":"166088f1911c4db38946037594e0f8d6","kind":"activity","title":null,"statement":"Refunds were begun.","workContext":null,"status":"contextual","origin":"agent","attribution":"assistant","confidence":"reported","area":"other","project":"69f2ce72b85d45e8bcca8f8a0cadb12b","projectLabel":"shop","harness":null,"occurredAt":"2026-12-29T14:31:55.866339864Z","storedAt":"2026-12-29T14:31:55.919481271Z","sources":[],"entities":[],"episode":null,"pinned":false}
 \.
 COPY public.requests (owner, key, record) FROM stdin;
-9827ce942cc1012b	7204119d0906ed70317d29e5ab9c42bb	ab98399abc0e46aaa25cfc0cb1044ef4
-78316e8c09b35a95	f13028869156403da11414b8a1774716	4a6b706ad91e4dc3a82d239d24184b27
-78316e8c09b35a95	16183f2fc1ba59c6d81ad21481902a80	4a6b706ad91e4dc3a82d239d24184b27
-78316e8c09b35a95	7eb7aeeacdd8290ccfeb8f79df0a8fb2	248dffe5af2a4ab29647e6b03008f265
+0883a1ede58b490d	fb784d6c06e8933072eac9c4551b0a1d	7e7cccc5d2ba450e800db78746351252
+f63098a0c0facbbb	7502cbf82b81dffed40cc45308dc2c76	92cfe2a24af14c7b8c6535b665a57097
+f63098a0c0facbbb	6fe4875306d9f023a41bed849f353118	92cfe2a24af14c7b8c6535b665a57097
+f63098a0c0facbbb	624643aa34cbc68badd3c643b74a75b8	b0fcbb0134fb407dac534e7581ce3d95
 \.
 COPY public.shares (owner, project, team) FROM stdin;
-78316e8c09b35a95	39cbddff0e2549b28cad29cc0c1bcdeb	core
-9827ce942cc1012b	af24ebc1eb954479ae91f8ab1562392c	core
+f63098a0c0facbbb	69f2ce72b85d45e8bcca8f8a0cadb12b	core
+0883a1ede58b490d	79fb3521b0ca4e6481f1b35c635daa4a	core
 \.
 COPY public.teams (name) FROM stdin;
 core
@@ -239,9 +239,9 @@ COPY public.terret_format (version) FROM stdin;
 1
 \.
 COPY public.users (owner, name, secret) FROM stdin;
-609937e3311553ff	earlier	c1218b6f13c334b25877bea698ea4750e5613369ac70b0d9a39eab4948f64410
-9827ce942cc1012b	two	392447e475f1b82d83ab66ddf31421d344212636602eb91c03641891f347aed5
-78316e8c09b35a95	one	28823046dbf47108325e51228748bc9b1128ca2575d120618851c4e0a2d70767
+33140b800b72a658	earlier	4c24014de51d67a699f3e793da41bbd9aed8568008ddc0bd9bedfd4d9c17c1c7
+0883a1ede58b490d	two	79d3f0de2c095a2e6180dd7ba169ac7033ef8df23b42b59aaa958a02170a1e90
+f63098a0c0facbbb	one	ec6fd89bc667b8bb9eec48e345eb8b2d98cada16abbe522575f77d3cb4e2b1f3
 \.
 SELECT pg_catalog.setval('public.records_number_seq', 6, true);
 ALTER TABLE ONLY public.earlier_versions
