@@ -33,9 +33,8 @@ impl Query {
             .max_by_key(|&first| variety(first))
             .map_or(0, |first| matches[first].0.start);
 
-        let mut start =
-            text.floor_char_boundary(best.saturating_sub(length / 4).min(text.len().saturating_sub(length)));
-        let mut end = text.floor_char_boundary(start + length);
+        let from = best.saturating_sub(length / 4).min(text.len().saturating_sub(length));
+        let [mut start, mut end] = [from, from + length].map(|offset| text.floor_char_boundary(offset));
         if start > 0 {
             start = text[start..best].find(' ').map_or(start, |space| start + space + 1);
         }
@@ -102,6 +101,13 @@ mod tests {
         assert_eq!(marked("retry limit", text, 40), "…all. We [retried] with a [limit] of…");
         assert_eq!(marked("absent", text, 20), "A retry here. Then…");
         assert_eq!(marked("缓存失效", "修复了缓存失效的问题", 100), "修复了[缓存失效]的问题");
+    }
+
+    #[test]
+    fn a_match_at_the_very_end_is_shown() {
+        for length in 1..20 {
+            assert!(marked("x", "🚀🚀🚀🚀🚀🚀 x", length).ends_with("[x]"), "{length}");
+        }
     }
 
     #[test]
