@@ -144,6 +144,9 @@ fn odd_layouts_come_back_whole() {
     for (format, before) in [
         (Format::Jsonc, "{ // a bare carriage return\r}"),
         (Format::Yaml, "{a}"),
+        (Format::Yaml, "extensions:\n  a:\n    args:\n      -\n"),
+        (Format::Yaml, "extensions:\n  a:\n    args:\n    - x\n    - # none\nmodel: o3\n"),
+        (Format::YamlList, "- a:\n    - \n"),
         (Format::Yaml, "{a: 1, [0]}\n"),
     ] {
         rewrites(&entry(format, "terret", "/t"), &[(before, before)]);

@@ -1,7 +1,7 @@
 //! Splices members into and out of YAML text.
 //!
 //! YAML has many layouts, so every result is parsed again, and refused unless the user's values are
-//! all as they were.
+//! all as they were. A new entry is also refused unless its removal would restore every byte.
 
 use serde_json::Value;
 
@@ -83,6 +83,17 @@ pub(super) fn find(text: &str, place: Place) -> Result<Option<Found>, EditError>
 
 /// Adds the entry, or sets one field of an entry that is there.
 pub(super) fn set(text: &str, place: Place, value: &Value, traces: &mut Traces) -> Result<String, EditError> {
+    if place.field.is_none() {
+        let trial = &mut Traces::default();
+        let added = put(text, place, value, trial)?;
+        if added == text || remove(&added, place, trial).ok().as_deref() != Some(text) {
+            return Ok(text.to_owned());
+        }
+    }
+    put(text, place, value, traces)
+}
+
+fn put(text: &str, place: Place, value: &Value, traces: &mut Traces) -> Result<String, EditError> {
     let root = yaml_tree::parse(text)?;
     let route = root.as_ref().map(|root| route(text, root, place)).transpose()?.unwrap_or_default().0;
     let (holder, path) = (route.last().map(member), place.key_path);

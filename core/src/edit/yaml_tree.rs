@@ -129,10 +129,12 @@ impl Reader<'_> {
         node.kind = kind;
         node.is_flow = node.end > node.start && self.text[node.start..].starts_with(['{', '[']);
         loop {
-            let closing = self.events.as_slice().first().map(|(_, span)| self.offset(span.start));
-            let Some(first) = self.node(node.end, depth + 1)? else {
+            let next = self.events.as_slice().first().map(|(_, span)| self.offset(span.start));
+            // An item that is left out stands after its dash.
+            let before = next.filter(|_| kind == Kind::List).unwrap_or(node.end);
+            let Some(first) = self.node(before, depth + 1)? else {
                 if node.is_flow {
-                    node.end = closing.map_or(node.end, |at| self.text.ceil_char_boundary(at + 1));
+                    node.end = next.map_or(node.end, |at| self.text.ceil_char_boundary(at + 1));
                 }
                 return Ok(());
             };
