@@ -11,6 +11,10 @@ use crate::dist::{self, VERSION};
 use crate::live::platform;
 use crate::{cargo, run_to_end, workspace};
 
+fn builds() -> PathBuf {
+    workspace().join("target/installs")
+}
+
 /// Builds into a folder of its own, which holds what is installed.
 pub(crate) struct Installer<'a> {
     pub(crate) folder: &'a Path,
@@ -22,6 +26,7 @@ impl Installer<'_> {
     pub(crate) fn with_git(&self) -> Result<PathBuf> {
         let head = Command::new("git").args(["rev-parse", "HEAD"]).current_dir(workspace()).output()?;
         let address = format!("file://{}", workspace().display());
+        self.forget_earlier_builds()?;
         let mut install = self.cargo_install("git");
         run_to_end(install.args([
             "--locked",
@@ -109,6 +114,18 @@ impl Installer<'_> {
         Ok(())
     }
 
+    /// Cargo takes a build of any commit of a git source for current. The dependencies' builds stay.
+    fn forget_earlier_builds(&self) -> Result<()> {
+        let prints = builds().join(if self.is_debug { "debug" } else { "release" }).join(".fingerprint");
+        for entry in prints.read_dir().into_iter().flatten() {
+            let entry = entry?;
+            if entry.file_name().to_string_lossy().starts_with("terret-") {
+                fs_err::remove_dir_all(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
     fn cargo_install(&self, root: &str) -> Command {
         let mut install = cargo();
         install
@@ -116,7 +133,7 @@ impl Installer<'_> {
             .args(self.is_debug.then_some("--debug"))
             .arg("--root")
             .arg(self.folder.join(root));
-        install.arg("--target-dir").arg(workspace().join("target/installs")).current_dir(self.folder);
+        install.arg("--target-dir").arg(builds()).current_dir(self.folder);
         install
     }
 }
